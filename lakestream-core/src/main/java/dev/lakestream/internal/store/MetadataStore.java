@@ -1,0 +1,69 @@
+package dev.lakestream.internal.store;
+
+import dev.lakestream.api.LakestreamException;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * Small versioned records, with Oxia's semantics and none that Oxia lacks.
+ *
+ * <p>Keys are ordered only among <em>siblings</em>: those that are equal up to their last slash and
+ * have the same partition key. Siblings sort by the UTF-8 bytes of their names.
+ *
+ * <p>Callers must expect that a write lands twice, that a conditional write which did land answers
+ * with a conflict, and that a read is stale. Calls block and are safe from any thread. A failure is
+ * a {@link LakestreamException} of kind {@code UNAVAILABLE}, after which a write may still land.
+ */
+public interface MetadataStore extends AutoCloseable {
+  /** The expected version of a record that must not exist. */
+  long ABSENT = -1;
+
+  Optional<Entry> get(Key key);
+
+  /** The greatest sibling at or below the key. */
+  Optional<Entry> floor(Key key);
+
+  /** The least sibling above the key. */
+  Optional<Entry> higher(Key key);
+
+  /** The first {@code limit} siblings in [from, until), in order. */
+  List<Entry> scan(Key from, Key until, int limit);
+
+  /** The records directly under a path, in order. They must have no partition key. */
+  default List<Entry> children(String parent) {
+    return scan(Key.of(parent + "/"), Key.of(parent + "/\uffff"), Integer.MAX_VALUE);
+  }
+
+  Entry put(Key key, byte[] value);
+
+  /** Writes only if the record has that version, or is {@link #ABSENT}. Empty on a conflict. */
+  Optional<Entry> putIf(Key key, byte[] value, long expectedVersion);
+
+  /**
+   * Writes the next key of a sequence: the prefix, then for each delta a dash and 20 digits that
+   * hold the same number of the sequence's highest key (or 0) plus that delta. The prefix needs a
+   * partition key, and the first delta must be above 0.
+   */
+  Entry append(Key prefix, byte[] value, long... deltas);
+
+  /** Does nothing if the record is missing. */
+  void delete(Key key);
+
+  /** Deletes only if the record has that version. */
+  boolean deleteIf(Key key, long expectedVersion);
+
+  /** Deletes the siblings in [from, until). */
+  void deleteRange(Key from, Key until);
+
+  @Override
+  void close();
+
+  /**
+   * A stored record.
+   *
+   * @param version changes with each write, and never repeats for this key, even after a delete
+   * @param createdMillis by the store's clock; an overwrite keeps it
+   */
+  @SuppressWarnings("ArrayRecordComponent")
+  record Entry(Key key, byte[] value, long version, long createdMillis) {}
+}

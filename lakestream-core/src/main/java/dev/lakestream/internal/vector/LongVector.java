@@ -1,0 +1,46 @@
+package dev.lakestream.internal.vector;
+
+import java.util.Arrays;
+
+/** Whole numbers, and every type that is stored as one. */
+public final class LongVector extends ValueVector {
+  private long[] values;
+
+  public LongVector(int capacity) {
+    values = new long[capacity];
+  }
+
+  /** A vector that holds one value {@code count} times. */
+  public static LongVector repeating(long value, int count) {
+    LongVector vector = new LongVector(count);
+    Arrays.fill(vector.values, value);
+    vector.size = count;
+    return vector;
+  }
+
+  public long get(int row) {
+    return values[row];
+  }
+
+  public void append(long value) {
+    if (size == values.length) {
+      values = Arrays.copyOf(values, grown(size));
+    }
+    values[size++] = value;
+  }
+
+  @Override
+  public long sizeInBytes() {
+    return (long) Long.BYTES * size;
+  }
+
+  @Override
+  void appendPlaceholder() {
+    append(0);
+  }
+
+  @Override
+  void appendValueFrom(ValueVector source, int row) {
+    append(((LongVector) source).get(row));
+  }
+}
