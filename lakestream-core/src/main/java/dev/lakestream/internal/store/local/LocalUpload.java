@@ -1,0 +1,89 @@
+package dev.lakestream.internal.store.local;
+
+import static dev.lakestream.api.LakestreamException.Kind.UNAVAILABLE;
+import static java.util.Objects.requireNonNull;
+
+import dev.lakestream.api.LakestreamException;
+import dev.lakestream.internal.store.ObjectStore;
+import java.io.BufferedOutputStream;
+import java.io.FileOutputStream;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Writes a staged file, and renames it into place on commit. */
+final class LocalUpload implements ObjectStore.Upload {
+  private static final Logger LOG = LoggerFactory.getLogger(LocalUpload.class);
+  private static final int BUFFER_BYTES = 64 * 1024;
+
+  private final Path staged;
+  private final Path target;
+  private final DurableFolders folders;
+  private final FileOutputStream file;
+  private final OutputStream buffered;
+  private boolean finished;
+
+  LocalUpload(Path staged, Path target, DurableFolders folders) throws IOException {
+    this.staged = staged;
+    this.target = target;
+    this.folders = folders;
+    this.file = new FileOutputStream(staged.toFile());
+    this.buffered = new BufferedOutputStream(file, BUFFER_BYTES);
+  }
+
+  @Override
+  public void write(byte[] source, int start, int length) {
+    requireUnfinished();
+    try {
+      buffered.write(source, start, length);
+    } catch (IOException e) {
+      throw abandon(e);
+    }
+  }
+
+  @Override
+  public void commit() {
+    requireUnfinished();
+    Path folder = requireNonNull(target.getParent());
+    try {
+      buffered.flush();
+      file.getFD().sync();
+      file.close();
+      folders.create(folder);
+      Files.move(staged, target, StandardCopyOption.ATOMIC_MOVE);
+      DurableFolders.sync(folder);
+      finished = true;
+    } catch (IOException e) {
+      throw abandon(e);
+    }
+  }
+
+  @Override
+  public void close() {
+    if (finished) {
+      return;
+    }
+    finished = true;
+    try (file) {
+      Files.deleteIfExists(staged);
+    } catch (IOException e) {
+      LOG.warn("Cannot remove the discarded upload {}", staged, e);
+    }
+  }
+
+  /** Ends the upload, so that a file with a hole in it can never be committed. */
+  private LakestreamException abandon(IOException cause) {
+    close();
+    return UNAVAILABLE.error(cause, "Cannot write object file://%s: %s", target, cause);
+  }
+
+  private void requireUnfinished() {
+    if (finished) {
+      throw new IllegalStateException("The upload of " + target + " has ended");
+    }
+  }
+}

@@ -1,0 +1,110 @@
+package dev.lakestream.internal.store.local;
+
+import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.locks.LockSupport;
+import org.sqlite.SQLiteConfig;
+import org.sqlite.SQLiteErrorCode;
+
+/** One durable connection to an SQLite file. Threads take turns on it. */
+final class SqliteConnection implements AutoCloseable {
+  private static final Duration BUSY_TIMEOUT = Duration.ofMinutes(2);
+
+  interface Work<T> {
+    T run() throws SQLException;
+  }
+
+  interface RowReader<T> {
+    T read(ResultSet row) throws SQLException;
+  }
+
+  private final Connection connection;
+
+  SqliteConnection(Path file) throws SQLException {
+    SQLiteConfig config = new SQLiteConfig();
+    config.setBusyTimeout((int) BUSY_TIMEOUT.toMillis());
+    config.setGetGeneratedKeys(false);
+    // DriverManager would not see a driver in an engine's user class loader. A URI keeps a '?' in
+    // the path from being read as the start of options.
+    connection = config.createConnection("jdbc:sqlite:" + file.toUri());
+  }
+
+  /** Lets readers run beside the writer, and makes each commit wait for the disk. */
+  void useDurableWriteAheadLog() throws SQLException {
+    long start = System.nanoTime();
+    while (true) {
+      try {
+        String mode = query("PRAGMA journal_mode = WAL", row -> row.getString(1)).get(0);
+        if (!mode.equals("wal")) {
+          throw new SQLException("its file system does not support SQLite's write-ahead log");
+        }
+        update("PRAGMA synchronous = FULL");
+        return;
+      } catch (SQLException e) {
+        // When two processes switch a new file at once, one fails without the busy timeout.
+        if (e.getErrorCode() != SQLiteErrorCode.SQLITE_BUSY.code
+            || System.nanoTime() - start > BUSY_TIMEOUT.toNanos()) {
+          throw e;
+        }
+        LockSupport.parkNanos(ThreadLocalRandom.current().nextLong(1_000_000, 20_000_000));
+      }
+    }
+  }
+
+  /** Runs the work while no other connection, of any process, can write. */
+  synchronized <T> T inWriteTransaction(Work<T> work) throws SQLException {
+    update("BEGIN IMMEDIATE");
+    try {
+      T result = work.run();
+      update("COMMIT");
+      return result;
+    } catch (SQLException | RuntimeException | Error e) {
+      try {
+        update("ROLLBACK");
+      } catch (SQLException alreadyRolledBack) {
+        e.addSuppressed(alreadyRolledBack);
+      }
+      throw e;
+    }
+  }
+
+  synchronized <T> List<T> query(String sql, RowReader<T> reader, Object... parameters)
+      throws SQLException {
+    try (PreparedStatement statement = connection.prepareStatement(sql)) {
+      bind(statement, parameters);
+      try (ResultSet rows = statement.executeQuery()) {
+        List<T> result = new ArrayList<>();
+        while (rows.next()) {
+          result.add(reader.read(rows));
+        }
+        return result;
+      }
+    }
+  }
+
+  /** Returns the number of rows changed. */
+  synchronized int update(String sql, Object... parameters) throws SQLException {
+    try (PreparedStatement statement = connection.prepareStatement(sql)) {
+      bind(statement, parameters);
+      return statement.executeUpdate();
+    }
+  }
+
+  @Override
+  public synchronized void close() throws SQLException {
+    connection.close();
+  }
+
+  private static void bind(PreparedStatement statement, Object[] parameters) throws SQLException {
+    for (int i = 0; i < parameters.length; i++) {
+      statement.setObject(i + 1, parameters[i]);
+    }
+  }
+}

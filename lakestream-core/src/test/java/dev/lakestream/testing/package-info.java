@@ -1,0 +1,2 @@
+/** Support that the tests of all modules share. */
+package dev.lakestream.testing;
