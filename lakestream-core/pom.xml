@@ -65,6 +65,12 @@
       <version>1.1.10.8</version>
     </dependency>
     <dependency>
+      <groupId>me.lemire.integercompression</groupId>
+      <artifactId>JavaFastPFOR</artifactId>
+      <!-- Its output is a stored form, so this is the version that Ursa uses. -->
+      <version>0.2.1</version>
+    </dependency>
+    <dependency>
       <groupId>org.xerial</groupId>
       <artifactId>sqlite-jdbc</artifactId>
       <version>3.54.1.0</version>
