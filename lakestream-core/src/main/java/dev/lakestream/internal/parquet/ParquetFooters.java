@@ -1,0 +1,42 @@
+package dev.lakestream.internal.parquet;
+
+import dev.lakestream.internal.store.ObjectStore;
+import java.io.IOException;
+import java.util.Map;
+import org.apache.parquet.column.statistics.Statistics;
+import org.apache.parquet.hadoop.metadata.ColumnChunkMetaData;
+import org.apache.parquet.hadoop.metadata.ParquetMetadata;
+
+/** Reads the footers of Parquet objects, usually in one request. */
+public final class ParquetFooters {
+  private ParquetFooters() {}
+
+  /** The footer, fit to take a table's column metrics from. */
+  public static ParquetMetadata read(ObjectStore objects, ParquetObject file) {
+    try {
+      ParquetMetadata footer = new FileTail(objects, file).footer();
+      footer.getBlocks().stream()
+          .flatMap(block -> block.getColumns().stream())
+          .forEach(ParquetFooters::dropStatisticsWithoutBounds);
+      return footer;
+    } catch (IOException | RuntimeException e) {
+      throw Damage.explain(objects, file, e);
+    }
+  }
+
+  /** What was given to {@link ParquetVectorWriter#finish}. */
+  public static Map<String, String> metadata(ObjectStore objects, ParquetObject file) {
+    return read(objects, file).getFileMetaData().getKeyValueMetaData();
+  }
+
+  /**
+   * Parquet gives no bounds for a chunk that holds a NaN. Iceberg would take it for a chunk of
+   * nulls, bound the file by its other chunks alone, and then skip rows that match a filter.
+   */
+  private static void dropStatisticsWithoutBounds(ColumnChunkMetaData chunk) {
+    Statistics<?> statistics = chunk.getStatistics();
+    if (!statistics.hasNonNullValue() && statistics.getNumNulls() < chunk.getValueCount()) {
+      statistics.setNumNulls(-1);
+    }
+  }
+}

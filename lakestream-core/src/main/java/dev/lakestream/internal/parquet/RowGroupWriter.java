@@ -1,0 +1,86 @@
+package dev.lakestream.internal.parquet;
+
+import dev.lakestream.internal.vector.StructVector;
+import java.io.IOException;
+import org.apache.parquet.column.ColumnWriteStore;
+import org.apache.parquet.column.ParquetProperties;
+import org.apache.parquet.hadoop.ColumnChunkPageWriteStore;
+import org.apache.parquet.hadoop.ParquetFileWriter;
+import org.apache.parquet.schema.MessageType;
+
+/** Encodes and compresses one row group at a time in memory, and estimates its final size. */
+final class RowGroupWriter {
+  private final MessageType schema;
+  private final PageCodecs.Compressor compressor = new PageCodecs.Compressor();
+  private final ParquetProperties properties;
+  private ColumnChunkPageWriteStore pages;
+  private ColumnWriteStore columns;
+  private FieldWriter[] fields;
+  private long rowCount;
+  private long compressedInEarlierGroups;
+  private long rawBytesOfClosedPages;
+
+  RowGroupWriter(MessageType schema, ParquetProperties properties) {
+    this.schema = schema;
+    this.properties = properties;
+    start();
+  }
+
+  private void start() {
+    pages =
+        new ColumnChunkPageWriteStore(
+            compressor,
+            schema,
+            properties.getAllocator(),
+            properties.getColumnIndexTruncateLength(),
+            properties.getPageWriteChecksumEnabled());
+    columns = properties.newColumnWriteStore(schema, pages);
+    fields = FieldWriter.fieldsOf(schema, columns);
+    rowCount = 0;
+    compressedInEarlierGroups = compressor.compressedBytes();
+  }
+
+  /** Writes the rows in [from, until) a column at a time. No page ends among them. */
+  void write(StructVector rows, int from, int until) {
+    for (int i = 0; i < fields.length; i++) {
+      fields[i].writeRows(rows.field(i), from, until);
+    }
+    long open = rawBytesOfOpenPages();
+    for (int row = from; row < until; row++) {
+      columns.endRecord();
+    }
+    rawBytesOfClosedPages += open - rawBytesOfOpenPages();
+    rowCount += until - from;
+  }
+
+  long bytesInMemory() {
+    return columns.getBufferedSize();
+  }
+
+  /** Takes open pages to shrink as the closed ones did, or to a third until some are closed. */
+  long estimatedSize() {
+    double ratio = (compressor.compressedBytes() + 10_000.0) / (rawBytesOfClosedPages + 30_000.0);
+    return compressedBytes() + (long) (ratio * rawBytesOfOpenPages());
+  }
+
+  private long compressedBytes() {
+    return compressor.compressedBytes() - compressedInEarlierGroups;
+  }
+
+  private long rawBytesOfOpenPages() {
+    return columns.getBufferedSize() - compressedBytes();
+  }
+
+  /** Writes the row group, unless it is empty, and starts the next. */
+  void flushTo(ParquetFileWriter file) throws IOException {
+    if (rowCount == 0) {
+      return;
+    }
+    rawBytesOfClosedPages += rawBytesOfOpenPages();
+    file.startBlock(rowCount);
+    columns.flush();
+    pages.flushToFileWriter(file);
+    file.endBlock();
+    start();
+  }
+}
