@@ -1,5 +1,6 @@
 package dev.lakestream.internal.store.local;
 
+import java.io.IOException;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
@@ -25,15 +26,22 @@ final class SqliteConnection implements AutoCloseable {
     T read(ResultSet row) throws SQLException;
   }
 
+  private final SqliteFileClaim claim;
   private final Connection connection;
 
-  SqliteConnection(Path file) throws SQLException {
+  SqliteConnection(Path file) throws IOException, SQLException {
+    claim = new SqliteFileClaim(file);
     SQLiteConfig config = new SQLiteConfig();
     config.setBusyTimeout((int) BUSY_TIMEOUT.toMillis());
     config.setGetGeneratedKeys(false);
     // DriverManager would not see a driver in an engine's user class loader. A URI keeps a '?' in
     // the path from being read as the start of options.
-    connection = config.createConnection("jdbc:sqlite:" + file.toUri());
+    try {
+      connection = config.createConnection("jdbc:sqlite:" + file.toUri());
+    } catch (SQLException e) {
+      claim.release();
+      throw e;
+    }
   }
 
   /** Lets readers run beside the writer, and makes each commit wait for the disk. */
@@ -100,6 +108,12 @@ final class SqliteConnection implements AutoCloseable {
   @Override
   public synchronized void close() throws SQLException {
     connection.close();
+    claim.release();
+  }
+
+  static boolean meansDamage(SQLException e) {
+    return e.getErrorCode() == SQLiteErrorCode.SQLITE_CORRUPT.code
+        || e.getErrorCode() == SQLiteErrorCode.SQLITE_NOTADB.code;
   }
 
   private static void bind(PreparedStatement statement, Object[] parameters) throws SQLException {

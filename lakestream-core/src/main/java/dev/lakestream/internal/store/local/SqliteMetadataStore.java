@@ -1,5 +1,6 @@
 package dev.lakestream.internal.store.local;
 
+import static dev.lakestream.api.LakestreamException.Kind.CORRUPT;
 import static dev.lakestream.api.LakestreamException.Kind.INVALID;
 import static dev.lakestream.api.LakestreamException.Kind.UNAVAILABLE;
 import static java.util.Objects.requireNonNull;
@@ -60,7 +61,7 @@ public final class SqliteMetadataStore implements MetadataStore {
         writer.inWriteTransaction(this::createSchema);
       }
       reader = new SqliteConnection(this.file);
-    } catch (SQLException | RuntimeException e) {
+    } catch (IOException | SQLException | RuntimeException e) {
       LakestreamException failure = e instanceof LakestreamException own ? own : failure("open", e);
       try {
         writer.close();
@@ -247,6 +248,8 @@ public final class SqliteMetadataStore implements MetadataStore {
   }
 
   private LakestreamException failure(String action, Exception cause) {
-    return UNAVAILABLE.error(cause, "Cannot %s metadata file %s: %s", action, file, cause);
+    boolean damaged = cause instanceof SQLException sql && SqliteConnection.meansDamage(sql);
+    return (damaged ? CORRUPT : UNAVAILABLE)
+        .error(cause, "Cannot %s metadata file %s: %s", action, file, cause);
   }
 }
