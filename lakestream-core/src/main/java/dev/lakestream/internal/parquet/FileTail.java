@@ -7,7 +7,9 @@ import java.nio.ByteOrder;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import org.apache.parquet.ParquetReadOptions;
 import org.apache.parquet.bytes.ByteBufferInputStream;
+import org.apache.parquet.conf.PlainParquetConfiguration;
 import org.apache.parquet.format.converter.ParquetMetadataConverter;
 import org.apache.parquet.hadoop.metadata.BlockMetaData;
 import org.apache.parquet.hadoop.metadata.ColumnChunkMetaData;
@@ -22,6 +24,12 @@ final class FileTail {
 
   private final ObjectStore objects;
   private final ParquetObject file;
+  private final ParquetReadOptions options =
+      ParquetReadOptions.builder(new PlainParquetConfiguration())
+          .withCodecFactory(new PageCodecs())
+          .usePageChecksumVerification(true)
+          .withUseHadoopVectoredIo(false)
+          .build();
   private final ParquetMetadata footer;
   private final Map<Long, Integer> checksumsByChunkStart = new HashMap<>();
   private ByteBuffer fetched = ByteBuffer.allocate(0);
@@ -46,7 +54,7 @@ final class FileTail {
     Damage.require(
         !sealed || intAt(footerStart - 8) == Seal.checksum(bytes), "its footer fails its checksum");
     footer =
-        new ParquetMetadataConverter()
+        new ParquetMetadataConverter(options)
             .readParquetMetadata(
                 ByteBufferInputStream.wrap(bytes), ParquetMetadataConverter.NO_FILTER);
     long rows = footer.getBlocks().stream().mapToLong(BlockMetaData::getRowCount).sum();
@@ -65,6 +73,10 @@ final class FileTail {
       checksumsByChunkStart.put(chunk.getStartingPos(), intAt(position));
       position += Integer.BYTES;
     }
+  }
+
+  ParquetReadOptions options() {
+    return options;
   }
 
   ParquetMetadata footer() {

@@ -13,10 +13,8 @@ import java.util.List;
 import java.util.Set;
 import java.util.concurrent.Executor;
 import java.util.stream.Collectors;
-import org.apache.parquet.ParquetReadOptions;
 import org.apache.parquet.column.statistics.LongStatistics;
 import org.apache.parquet.column.statistics.Statistics;
-import org.apache.parquet.conf.PlainParquetConfiguration;
 import org.apache.parquet.hadoop.ParquetFileReader;
 import org.apache.parquet.hadoop.metadata.BlockMetaData;
 import org.apache.parquet.hadoop.metadata.ColumnChunkMetaData;
@@ -155,15 +153,10 @@ public final class ParquetVectorReader implements AutoCloseable {
   /** What it reads is on the heap, and outlives it. */
   private ParquetFileReader pageReader(BlockMetaData rowGroup, SeekableInputStream bytes)
       throws IOException {
-    ParquetReadOptions options =
-        ParquetReadOptions.builder(new PlainParquetConfiguration())
-            .withCodecFactory(new PageCodecs())
-            .usePageChecksumVerification(true)
-            .withUseHadoopVectoredIo(false)
-            .build();
     ParquetMetadata footer =
         new ParquetMetadata(tail.footer().getFileMetaData(), List.of(rowGroup));
-    return new ParquetFileReader(new FetchedFile(file.size(), bytes), footer, options, bytes);
+    return new ParquetFileReader(
+        new FetchedFile(file.size(), bytes), footer, tail.options(), bytes);
   }
 
   private boolean isCut(BlockMetaData rowGroup) {
