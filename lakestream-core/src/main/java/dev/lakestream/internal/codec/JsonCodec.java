@@ -1,0 +1,126 @@
+package dev.lakestream.internal.codec;
+
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.core.JsonStreamContext;
+import com.fasterxml.jackson.core.JsonToken;
+import dev.lakestream.internal.schema.Column;
+import dev.lakestream.internal.schema.ColumnType;
+import dev.lakestream.internal.vector.ByteBuilder;
+import dev.lakestream.internal.vector.StructVector;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.ByteBuffer;
+import java.nio.CharBuffer;
+import java.util.Arrays;
+import java.util.List;
+import java.util.regex.Pattern;
+
+/** A record as one JSON object. */
+final class JsonCodec implements RowCodec {
+  private static final byte[] BYTE_ORDER_MARK = {(byte) 0xef, (byte) 0xbb, (byte) 0xbf};
+  private static final int MAX_SHOWN_DEPTH = 32;
+
+  /** The tails of Jackson's messages that are about its own settings, which users cannot change. */
+  private static final Pattern PARSER_ADVICE =
+      Pattern.compile(
+          "(: enable `|, from `| \\((for \\w+ starting|start marker|not recognized|consider)).*",
+          Pattern.DOTALL);
+
+  private final Utf8 utf8 = new Utf8();
+  private final RowDecoder decoder;
+  private final ValueEncoder encoder;
+
+  JsonCodec(List<Column> columns) {
+    decoder = new RowDecoder(columns);
+    encoder = new ValueEncoder(ColumnType.row(columns), false);
+  }
+
+  @Override
+  public void decode(byte[] data, int start, int length, StructVector rows) {
+    int size = rows.size();
+    try {
+      read(text(data, start, length), rows);
+    } catch (Misfit misfit) {
+      rows.truncate(size);
+      throw misfit.toBadRecord();
+    } catch (IOException e) {
+      throw new UncheckedIOException("Jackson failed on text that is in memory", e);
+    }
+  }
+
+  @Override
+  public void encode(StructVector rows, int row, ByteBuilder out) {
+    int size = out.size();
+    try {
+      encoder.encode(rows, row, out);
+    } catch (Misfit misfit) {
+      out.setSize(size);
+      throw misfit.toBadRecord();
+    }
+  }
+
+  private CharBuffer text(byte[] data, int start, int length) throws IOException {
+    int mark = BYTE_ORDER_MARK.length;
+    boolean marked =
+        length >= mark && Arrays.equals(data, start, start + mark, BYTE_ORDER_MARK, 0, mark);
+    int skipped = marked ? mark : 0;
+    ByteBuffer bytes = ByteBuffer.wrap(data, start + skipped, length - skipped);
+    CharBuffer text = utf8.decode(bytes);
+    if (bytes.hasRemaining()) {
+      throw atEndOf(text, Utf8.invalid(bytes, start));
+    }
+    return text;
+  }
+
+  private void read(CharBuffer text, StructVector rows) throws IOException {
+    try (JsonInput input = new JsonInput(text.array(), text.limit())) {
+      JsonParser parser = input.parser();
+      try {
+        JsonToken first = parser.nextToken();
+        if (first == null) {
+          throw new Misfit("the value is empty, where a JSON object is expected");
+        } else if (first != JsonToken.START_OBJECT) {
+          throw new Misfit(
+              "the top level is not a JSON object: " + Misfit.shortened(input.describeValue()));
+        }
+        decoder.decode(input, rows);
+        input.checkEnd();
+      } catch (JsonProcessingException e) {
+        String problem = PARSER_ADVICE.matcher(e.getOriginalMessage()).replaceFirst("");
+        long at = parser.currentLocation().getCharOffset();
+        throw at(parser, new Misfit("malformed JSON near character " + at + ": " + problem));
+      }
+    }
+  }
+
+  /** Finds the field in which the text breaks off. */
+  private static Misfit atEndOf(CharBuffer text, Misfit misfit) throws IOException {
+    try (JsonInput input = new JsonInput(text.array(), text.limit())) {
+      JsonParser parser = input.parser();
+      try {
+        parser.nextToken();
+        parser.skipChildren();
+        return misfit;
+      } catch (JsonProcessingException brokenOff) {
+        return at(parser, misfit);
+      }
+    }
+  }
+
+  /** Adds the path that the parser has reached, unless it is too deep to be of any help. */
+  private static Misfit at(JsonParser parser, Misfit misfit) {
+    JsonStreamContext level = parser.getParsingContext();
+    Misfit placed = misfit;
+    for (;
+        !level.inRoot() && level.getNestingDepth() <= MAX_SHOWN_DEPTH;
+        level = level.getParent()) {
+      if (level.hasCurrentName()) {
+        placed = placed.inField(level.getCurrentName());
+      } else if (level.inArray()) {
+        placed = placed.atIndex(level.getCurrentIndex());
+      }
+    }
+    return placed;
+  }
+}
