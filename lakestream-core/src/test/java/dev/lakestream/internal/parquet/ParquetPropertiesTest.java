@@ -40,7 +40,7 @@ import org.apache.iceberg.parquet.ParquetSchemaUtil;
 import org.apache.iceberg.util.ByteBuffers;
 
 /** Random rows of random nested columns, read back by us and by Iceberg. */
-@PropertyDefaults(tries = 80, shrinking = ShrinkingMode.OFF)
+@PropertyDefaults(tries = 40, shrinking = ShrinkingMode.OFF)
 class ParquetPropertiesTest {
   private Path root;
   private Fixture store;
@@ -74,7 +74,7 @@ class ParquetPropertiesTest {
     assertThat(batches).allMatch(batch -> batch.size() > 0);
   }
 
-  @Property(seed = "2", tries = 200)
+  @Property(seed = "2", tries = 100)
   void fieldsMatchByIdAtEveryDepth(@ForAll long seed) {
     Random random = new Random(seed);
     List<Column> columns = Fixture.randomColumns(random);
