@@ -70,7 +70,30 @@ final class JsonCodec implements RowCodec {
     if (bytes.hasRemaining()) {
       throw atEndOf(text, Utf8.invalid(bytes, start));
     }
+    boolean ascii = text.limit() == length - skipped;
+    if (!ascii) {
+      checkEscapes(text);
+    }
     return text;
+  }
+
+  /** Jackson reads only the low byte of each hex digit, so it would take U+0130 for a zero. */
+  private static void checkEscapes(CharBuffer text) throws IOException {
+    char[] chars = text.array();
+    int end = text.limit();
+    for (int at = 0; at < end - 1; at += chars[at] == '\\' ? 2 : 1) {
+      if (chars[at] == '\\' && chars[at + 1] == 'u') {
+        for (int digit = at + 2; digit < Math.min(at + 6, end); digit++) {
+          if (chars[digit] >= 0x80) {
+            throw atEndOf(text.limit(at), malformed(digit, "expected a hex digit in the escape"));
+          }
+        }
+      }
+    }
+  }
+
+  private static Misfit malformed(long at, String problem) {
+    return new Misfit("malformed JSON near character " + at + ": " + problem);
   }
 
   private void read(CharBuffer text, StructVector rows) throws IOException {
@@ -88,8 +111,7 @@ final class JsonCodec implements RowCodec {
         input.checkEnd();
       } catch (JsonProcessingException e) {
         String problem = PARSER_ADVICE.matcher(e.getOriginalMessage()).replaceFirst("");
-        long at = parser.currentLocation().getCharOffset();
-        throw at(parser, new Misfit("malformed JSON near character " + at + ": " + problem));
+        throw at(parser, malformed(parser.currentLocation().getCharOffset(), problem));
       }
     }
   }

@@ -83,6 +83,8 @@ public final class ColumnParser {
       type = ColumnType.array(type(depth), nullable());
     } else {
       ColumnType key = type(depth);
+      // A key is never null, whether or not the text says so.
+      nullable();
       expect(",");
       type = ColumnType.map(key, type(depth), nullable());
     }

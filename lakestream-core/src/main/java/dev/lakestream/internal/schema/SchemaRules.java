@@ -67,10 +67,14 @@ final class SchemaRules {
               type,
               "Use a precision of 1 to 38, and a scale from 0 up to the precision.");
       case TIME ->
-          require(type.precision() <= 3, path, type, "Times hold milliseconds: use TIME(3).");
+          require(
+              type.precision() >= 0 && type.precision() <= 3,
+              path,
+              type,
+              "Times hold milliseconds: use TIME(3).");
       case TIMESTAMP, TIMESTAMP_LTZ ->
           require(
-              type.precision() <= 6,
+              type.precision() >= 0 && type.precision() <= 6,
               path,
               type,
               "Timestamps hold microseconds: use " + type.kind() + "(6).");
