@@ -43,14 +43,15 @@ public record StreamSchema(int version, List<Column> columns) implements Seriali
     return columns.stream().filter(column -> column.name().equals(name)).findFirst();
   }
 
-  /**
-   * The columns of the stream's data files and table: the user's, made nullable because a tombstone
-   * has no values, then the stream columns.
-   */
-  public List<Column> tableColumns() {
-    return Stream.concat(
-            columns.stream().map(c -> new Column(c.id(), c.name(), c.type(), true, c.comment())),
-            StreamColumns.ALL.stream())
+  /** The user's columns as the table has them: nullable, because a tombstone has no values. */
+  public List<Column> userTableColumns() {
+    return columns.stream()
+        .map(c -> new Column(c.id(), c.name(), c.type(), true, c.comment()))
         .toList();
+  }
+
+  /** The columns of the stream's data files and table: the user's, then the stream columns. */
+  public List<Column> tableColumns() {
+    return Stream.concat(userTableColumns().stream(), StreamColumns.ALL.stream()).toList();
   }
 }

@@ -1,0 +1,6 @@
+package dev.lakestream.api;
+
+import java.io.Serializable;
+
+/** Where a record is in its stream. */
+public record Position(int partition, long offset) implements Serializable {}

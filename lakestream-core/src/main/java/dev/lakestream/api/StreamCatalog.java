@@ -1,0 +1,58 @@
+package dev.lakestream.api;
+
+import java.util.List;
+import java.util.Map;
+
+/** The namespaces and streams of one warehouse. Safe from any thread. */
+public interface StreamCatalog extends AutoCloseable {
+  /** Properties are notes for people and tools; none has an effect. */
+  void createNamespace(String namespace, Map<String, String> properties);
+
+  List<String> listNamespaces();
+
+  boolean namespaceExists(String namespace);
+
+  Map<String, String> loadNamespaceProperties(String namespace);
+
+  void replaceNamespaceProperties(String namespace, Map<String, String> properties);
+
+  /** Drops a namespace that holds no stream. */
+  void dropNamespace(String namespace);
+
+  /**
+   * Creates a stream and its table.
+   *
+   * @param columns as in SQL, such as {@code id BIGINT NOT NULL, tags ARRAY<STRING>}
+   * @param options stream options, such as {@code partitions} and {@code format}
+   */
+  StreamMetadata createStream(StreamId stream, String columns, Map<String, String> options);
+
+  List<StreamId> listStreams(String namespace);
+
+  boolean streamExists(StreamId stream);
+
+  StreamMetadata loadStream(StreamId stream);
+
+  /**
+   * Sets the options given and keeps the others. Raising {@code partitions} adds partitions, which
+   * writers and readers that are open already do not use.
+   */
+  StreamMetadata setStreamOptions(StreamId stream, Map<String, String> options);
+
+  /** Drops a stream and its table. Its writers fail from then on, and its name is free. */
+  void dropStream(StreamId stream);
+
+  StreamWriter openWriter(StreamId stream);
+
+  /** Reads every partition from its first offset. */
+  StreamReader openReader(StreamId stream);
+
+  /** Reads the partitions that the map names, each from the offset that it gives. */
+  StreamReader openReader(StreamId stream, Map<Integer, Long> startOffsets);
+
+  Log log(StreamId stream, int partition);
+
+  /** Close writers and readers first. */
+  @Override
+  void close();
+}

@@ -1,0 +1,116 @@
+package dev.lakestream.internal.catalog;
+
+import static dev.lakestream.api.LakestreamException.Kind.INVALID;
+
+import dev.lakestream.api.StreamId;
+import dev.lakestream.internal.codec.RowCodec;
+import dev.lakestream.internal.log.LogRef;
+import dev.lakestream.internal.option.Option;
+import dev.lakestream.internal.schema.StreamSchema;
+import java.io.Serializable;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A stream as it was when it was loaded. This is the stream's record in the metadata store.
+ *
+ * @param logIds in partition order
+ * @param schemas every version, oldest first
+ * @param options those that were set, and always {@code partitions}
+ * @param attributes see {@link StreamSpec}
+ * @param dropping set when a drop has been decided; the stream then counts as absent
+ */
+public record StreamDescriptor(
+    StreamId id,
+    String incarnation,
+    List<Long> logIds,
+    List<StreamSchema> schemas,
+    Map<String, String> options,
+    @Nullable String comment,
+    Map<String, String> attributes,
+    boolean dropping)
+    implements Serializable {
+
+  private static final int FOLDER_NAME_LENGTH = 60;
+
+  public StreamDescriptor {
+    logIds = List.copyOf(logIds);
+    schemas = List.copyOf(schemas);
+    options = Collections.unmodifiableMap(new TreeMap<>(options));
+    attributes = Collections.unmodifiableMap(new TreeMap<>(attributes));
+  }
+
+  public StreamRef ref() {
+    return new StreamRef(id, incarnation);
+  }
+
+  public int partitionCount() {
+    return logIds.size();
+  }
+
+  public LogRef log(int partition) {
+    if (partition < 0 || partition >= logIds.size()) {
+      throw INVALID.error(
+          "Stream %s has no partition %d. Use one from 0 to %d.", id, partition, logIds.size() - 1);
+    }
+    return new LogRef(id, partition, logIds.get(partition));
+  }
+
+  public List<LogRef> logs() {
+    return IntStream.range(0, logIds.size()).mapToObj(this::log).toList();
+  }
+
+  /** The newest schema. */
+  public StreamSchema schema() {
+    return schemas.get(schemas.size() - 1);
+  }
+
+  public StreamSchema schema(int version) {
+    if (version < 1 || version > schemas.size()) {
+      throw INVALID.error(
+          "Stream %s has records of schema version %d, which it did not have when this read began. Start the read again.",
+          id, version);
+    }
+    return schemas.get(version - 1);
+  }
+
+  public <T> T option(Option<T> option) {
+    return option.get(options);
+  }
+
+  /** A new codec for values of that schema version. */
+  public RowCodec codec(int schemaVersion) {
+    return option(StreamOptions.FORMAT).codec(schema(schemaVersion).columns());
+  }
+
+  /**
+   * The folder of its table and compacted files. The names in it only help people find their way.
+   */
+  public String folder() {
+    return "tables/" + folderName(id.namespace()) + "/" + folderName(id.name()) + "-" + incarnation;
+  }
+
+  /** The same for its dead letters. */
+  public String deadLetterFolder() {
+    return folder() + "-dlt";
+  }
+
+  private static String folderName(String name) {
+    String plain = name.replaceAll("[^A-Za-z0-9_-]", "_");
+    return plain.substring(0, Math.min(plain.length(), FOLDER_NAME_LENGTH));
+  }
+
+  StreamDescriptor altered(List<Long> newLogIds, Map<String, String> newOptions) {
+    return new StreamDescriptor(
+        id, incarnation, newLogIds, schemas, newOptions, comment, attributes, dropping);
+  }
+
+  StreamDescriptor asDropping() {
+    return new StreamDescriptor(
+        id, incarnation, logIds, schemas, options, comment, attributes, true);
+  }
+}

@@ -1,0 +1,61 @@
+package dev.lakestream.internal.compact;
+
+import dev.lakestream.internal.catalog.StreamDescriptor;
+import dev.lakestream.internal.journal.Journal;
+import dev.lakestream.internal.journal.JournalEntry;
+import dev.lakestream.internal.journal.JournalFollower;
+import dev.lakestream.internal.log.CompactedRange;
+import dev.lakestream.internal.read.Offsets;
+import dev.lakestream.internal.store.Storage;
+import java.util.Collection;
+import java.util.List;
+import java.util.stream.IntStream;
+
+/** Publishes compacted ranges: first to the journal, then to everything that follows it. */
+public final class Materializer {
+  private final Storage storage;
+  private final List<JournalFollower> followers;
+
+  public Materializer(Storage storage, List<JournalFollower> followers) {
+    this.storage = storage;
+    this.followers = List.copyOf(followers);
+  }
+
+  /** As {@link Journal#commit}, and then {@link #catchUp}. Safe to repeat. */
+  public List<CompactedRange> commit(StreamDescriptor stream, Collection<CompactedRange> ranges) {
+    Journal journal = new Journal(storage, stream.ref());
+    List<CompactedRange> early = storage.retrying(() -> journal.commit(ranges));
+    catchUp(stream);
+    return early;
+  }
+
+  /**
+   * Brings the index and the tables up to the journal, as a job that stopped midway may not have.
+   */
+  public void catchUp(StreamDescriptor stream) {
+    Journal journal = new Journal(storage, stream.ref());
+    JournalEntry last = storage.retrying(journal::fetchLast);
+    followers.forEach(follower -> follower.follow(stream, journal, last));
+  }
+
+  /** Compacts and commits, on the calling thread, all that the stream holds now. */
+  public void compactAll(StreamDescriptor stream) {
+    List<Long> ends = Offsets.latest(storage, stream);
+    while (!isCompactedTo(stream, ends)) {
+      commit(
+          stream,
+          new CompactionPlanner(storage)
+              .planAll(stream).stream()
+                  .flatMap(task -> Compactor.run(storage, stream, task, () -> false).stream())
+                  .toList());
+    }
+    catchUp(stream);
+  }
+
+  /** Whether the journal has reached these offsets, given in partition order. */
+  public boolean isCompactedTo(StreamDescriptor stream, List<Long> offsets) {
+    JournalEntry last = new Journal(storage, stream.ref()).fetchLast();
+    return IntStream.range(0, offsets.size())
+        .allMatch(p -> last.compactedOffset(stream.log(p).logId()) >= offsets.get(p));
+  }
+}

@@ -1,0 +1,75 @@
+package dev.lakestream.internal.facade;
+
+import dev.lakestream.api.StreamReader;
+import dev.lakestream.api.StreamRecord;
+import dev.lakestream.internal.catalog.StreamDescriptor;
+import dev.lakestream.internal.log.LogIndex;
+import dev.lakestream.internal.log.LogRef;
+import dev.lakestream.internal.read.Fetched;
+import dev.lakestream.internal.read.LogSlice;
+import dev.lakestream.internal.read.Offsets;
+import dev.lakestream.internal.read.ScanListener;
+import dev.lakestream.internal.read.StreamScanner;
+import dev.lakestream.internal.read.TrimPolicy;
+import dev.lakestream.internal.store.Storage;
+import dev.lakestream.internal.vector.RecordBatch;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.stream.IntStream;
+
+/** The public reader. */
+final class PollingReader implements StreamReader {
+  private final Storage storage;
+  private final StreamScanner<RecordBatch> scanner;
+  private final Map<Integer, Long> positions;
+
+  PollingReader(Storage storage, StreamDescriptor stream, Map<Integer, Long> startOffsets) {
+    this.storage = storage;
+    this.scanner = StreamScanner.ofRecords(storage, TrimPolicy.FAIL, ScanListener.NONE);
+    this.positions = new TreeMap<>(startOffsets);
+    positions.forEach(
+        (partition, offset) -> {
+          Offsets.checkExists(storage, stream.log(partition), offset);
+          scanner.add(
+              partition.toString(), new LogSlice(stream, partition, offset, LogIndex.UNBOUNDED));
+        });
+  }
+
+  @Override
+  public List<StreamRecord> poll(Duration timeout) {
+    Instant began = storage.clock().instant();
+    while (true) {
+      Fetched<RecordBatch> step = scanner.poll();
+      if (step == null) {
+        Duration left = timeout.minus(Duration.between(began, storage.clock().instant()));
+        if (left.isNegative() || left.isZero()) {
+          return List.of();
+        }
+        storage.pause(Collections.min(List.of(left, StreamScanner.POLL_INTERVAL)).toMillis());
+        continue;
+      }
+      positions.put(step.slice().partition(), step.nextOffset());
+      RecordBatch batch = step.batch();
+      if (batch != null) {
+        LogRef log = step.slice().log();
+        return IntStream.range(0, batch.size())
+            .<StreamRecord>mapToObj(row -> new BatchRecord(log, batch, row))
+            .toList();
+      }
+    }
+  }
+
+  @Override
+  public Map<Integer, Long> positions() {
+    return Map.copyOf(positions);
+  }
+
+  @Override
+  public void close() {
+    scanner.close();
+  }
+}

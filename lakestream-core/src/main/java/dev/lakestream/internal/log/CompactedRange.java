@@ -1,0 +1,42 @@
+package dev.lakestream.internal.log;
+
+import dev.lakestream.internal.parquet.ParquetObject;
+import java.io.Serializable;
+import java.util.List;
+import java.util.Objects;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The offsets [startOffset, endOffset) of one log, as Parquet. Both lie on index record boundaries.
+ *
+ * @param payloadBytes the WAL bytes that the range replaces
+ * @param data the records that fit the schema, if any did
+ * @param deadLetters the others, if there were any
+ * @param schemaVersion the schema that its rows are encoded with on replay
+ */
+public record CompactedRange(
+    int partition,
+    long logId,
+    long startOffset,
+    long endOffset,
+    long payloadBytes,
+    @Nullable ParquetObject data,
+    @Nullable ParquetObject deadLetters,
+    int schemaVersion,
+    long minTimestamp,
+    long maxTimestamp)
+    implements Serializable {
+
+  public List<ParquetObject> files() {
+    return Stream.of(data, deadLetters).filter(Objects::nonNull).toList();
+  }
+
+  public long rowCount() {
+    return data == null ? 0 : data.rowCount();
+  }
+
+  public long deadLetterCount() {
+    return deadLetters == null ? 0 : deadLetters.rowCount();
+  }
+}

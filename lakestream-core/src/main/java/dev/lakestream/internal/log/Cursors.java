@@ -1,0 +1,64 @@
+package dev.lakestream.internal.log;
+
+import static dev.lakestream.api.LakestreamException.Kind.INVALID;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.lakestream.internal.store.Documents;
+import dev.lakestream.internal.store.Key;
+import dev.lakestream.internal.store.Storage;
+import java.net.URLDecoder;
+import java.net.URLEncoder;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+
+/** A log's durable, named read positions. Each holds the next offset to read. */
+public final class Cursors {
+  private static final int MAX_NAME_LENGTH = 200;
+
+  private final Storage storage;
+  private final LogRef log;
+  private final Documents<Position> positions;
+
+  private record Position(long nextOffset) {}
+
+  public Cursors(Storage storage, LogRef log) {
+    this.storage = storage;
+    this.log = log;
+    this.positions = new Documents<>(storage, Position.class);
+  }
+
+  public Optional<Long> find(String name) {
+    return positions.find(key(name)).map(stored -> stored.value().nextOffset());
+  }
+
+  public Map<String, Long> fetchAll() {
+    Map<String, Long> all = new TreeMap<>();
+    for (Documents.Stored<Position> stored : positions.children(folder())) {
+      all.put(URLDecoder.decode(stored.key().name(), UTF_8), stored.value().nextOffset());
+    }
+    return all;
+  }
+
+  /** Moves the cursor, forward or back, creating it if need be. */
+  public void store(String name, long nextOffset) {
+    positions.update(key(name), current -> new Position(nextOffset));
+  }
+
+  public void delete(String name) {
+    storage.metadata().delete(key(name));
+  }
+
+  private String folder() {
+    return "/lakestream/cursors/" + log.logId();
+  }
+
+  private Key key(String name) {
+    if (name.isEmpty() || name.length() > MAX_NAME_LENGTH) {
+      throw INVALID.error(
+          "Cannot use the cursor name '%s' on %s. Use 1 to %d characters.",
+          name, log, MAX_NAME_LENGTH);
+    }
+    return Key.of(folder() + "/" + URLEncoder.encode(name, UTF_8));
+  }
+}

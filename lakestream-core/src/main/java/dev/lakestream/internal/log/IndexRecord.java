@@ -1,0 +1,89 @@
+package dev.lakestream.internal.log;
+
+import static dev.lakestream.api.LakestreamException.Kind.CORRUPT;
+import static dev.lakestream.api.LakestreamException.Kind.INVALID;
+
+import dev.lakestream.api.LakestreamException;
+import dev.lakestream.internal.index.IndexKey;
+import dev.lakestream.internal.index.IndexValue;
+import dev.lakestream.internal.store.MetadataStore;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A record of a log's index. It stands for a WAL section or for a compacted range.
+ *
+ * @param createdMillis when its last offset was appended, by the metadata store's clock
+ * @param wal null for a compacted range, and for a section that Ursa wrote
+ * @param compacted null for a WAL section
+ */
+public record IndexRecord(
+    IndexKey key,
+    IndexValue value,
+    long version,
+    long createdMillis,
+    @Nullable WalExtras wal,
+    @Nullable CompactedExtras compacted) {
+
+  static IndexRecord parse(LogRef log, MetadataStore.Entry entry) {
+    try {
+      IndexValue value = IndexValue.parse(entry.value());
+      String wal = value.extras().get(WalExtras.KEY);
+      String compacted = value.extras().get(CompactedExtras.KEY);
+      if (value.fileType() == IndexValue.FileType.PARQUET && compacted == null) {
+        throw INVALID.error(
+            "Cannot read %s: another engine has compacted it. Read it with that engine.", log);
+      }
+      return new IndexRecord(
+          IndexKey.parse(entry.key()),
+          value,
+          entry.version(),
+          entry.createdMillis(),
+          wal == null ? null : WalExtras.parse(wal),
+          compacted == null ? null : CompactedExtras.parse(compacted));
+    } catch (RuntimeException e) {
+      if (e instanceof LakestreamException known && known.kind() != CORRUPT) {
+        throw known;
+      }
+      throw CORRUPT.error(
+          e,
+          "Cannot read index record %s of %s: it is damaged (%s). Restore the metadata store from a backup.",
+          entry.key().path(),
+          log,
+          e.getMessage());
+    }
+  }
+
+  public long baseOffset() {
+    return key.endOffset() - value.recordCount();
+  }
+
+  /** Exclusive. */
+  public long endOffset() {
+    return key.endOffset();
+  }
+
+  public String location() {
+    return value.location();
+  }
+
+  /** Whether it reached the store after its deadline. It is then void, and counts as no copy. */
+  public boolean isLate() {
+    return wal != null && createdMillis > wal.deadlineMillis();
+  }
+
+  /** The schema version that its records were written under. */
+  public int schemaVersion() {
+    if (compacted != null) {
+      return compacted.range().schemaVersion();
+    }
+    return wal == null ? 1 : wal.schemaVersion();
+  }
+
+  /** No record in it has a later timestamp, in milliseconds. */
+  public long maxTimestamp() {
+    if (compacted != null) {
+      return compacted.range().maxTimestamp();
+    }
+    return wal == null ? Long.MAX_VALUE : wal.maxTimestamp();
+  }
+}

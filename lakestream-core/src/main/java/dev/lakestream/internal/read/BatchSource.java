@@ -1,0 +1,17 @@
+package dev.lakestream.internal.read;
+
+import dev.lakestream.internal.log.CompactedRange;
+import dev.lakestream.internal.vector.LongVector;
+import dev.lakestream.internal.vector.RecordBatch;
+import org.jspecify.annotations.Nullable;
+
+/** Makes one kind of batch from either form of storage. */
+interface BatchSource<B> {
+  /** Null if no record is left of them. */
+  @Nullable B fromWal(LogSlice slice, int schemaVersion, RecordBatch records);
+
+  /** The slice lies within the range. */
+  Batches<B> openCompacted(LogSlice slice, CompactedRange range);
+
+  LongVector offsets(B batch);
+}

@@ -1,0 +1,39 @@
+package dev.lakestream.internal.read;
+
+import dev.lakestream.internal.log.CompactedRange;
+import dev.lakestream.internal.parquet.ParquetObject;
+import dev.lakestream.internal.store.Storage;
+import dev.lakestream.internal.vector.LongVector;
+import dev.lakestream.internal.vector.RecordBatch;
+
+/** Records as they were written: straight from the WAL, or rebuilt from Parquet. */
+final class RecordSource implements BatchSource<RecordBatch> {
+  private final Storage storage;
+
+  RecordSource(Storage storage) {
+    this.storage = storage;
+  }
+
+  @Override
+  public LongVector offsets(RecordBatch batch) {
+    return batch.offsets();
+  }
+
+  @Override
+  public RecordBatch fromWal(LogSlice slice, int schemaVersion, RecordBatch records) {
+    return records;
+  }
+
+  @Override
+  public Batches<RecordBatch> openCompacted(LogSlice slice, CompactedRange range) {
+    ParquetObject data = range.data();
+    ParquetObject deadLetters = range.deadLetters();
+    Batches<RecordBatch> good =
+        data == null
+            ? () -> null
+            : ReplayedRecords.ofData(storage, slice, data, range.schemaVersion());
+    return deadLetters == null
+        ? good
+        : new MergedRecords(good, ReplayedRecords.ofDeadLetters(storage, slice, deadLetters));
+  }
+}

@@ -1,0 +1,15 @@
+package dev.lakestream.internal.read;
+
+import dev.lakestream.internal.vector.LongVector;
+import dev.lakestream.internal.vector.StructVector;
+
+/**
+ * Typed rows of one partition, in offset order.
+ *
+ * @param rows one field for each column that was asked for, in that order
+ */
+public record RowBatch(LongVector offsets, StructVector rows) {
+  public int size() {
+    return offsets.size();
+  }
+}

@@ -1,0 +1,102 @@
+package dev.lakestream.internal.read;
+
+import dev.lakestream.api.StreamId;
+import dev.lakestream.internal.catalog.StreamOptions;
+import dev.lakestream.internal.catalog.Streams;
+import dev.lakestream.internal.log.CompactedRange;
+import dev.lakestream.internal.parquet.ParquetObject;
+import dev.lakestream.internal.schema.Column;
+import dev.lakestream.internal.schema.StreamColumns;
+import dev.lakestream.internal.store.Storage;
+import dev.lakestream.internal.vector.BytesVector;
+import dev.lakestream.internal.vector.LongVector;
+import dev.lakestream.internal.vector.RecordBatch;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Typed rows: decoded from the WAL, or read column by column from Parquet. */
+final class RowSource implements BatchSource<RowBatch> {
+  private static final Logger LOG = LoggerFactory.getLogger(RowSource.class);
+
+  private final Storage storage;
+  private final List<Column> wanted;
+  private final ScanListener listener;
+  private final Map<DecoderKey, RowDecoder> decoders = new HashMap<>();
+  private final Set<StreamId> warned = new HashSet<>();
+
+  private record DecoderKey(String incarnation, int schemaVersion) {}
+
+  RowSource(Storage storage, List<Column> wanted, ScanListener listener) {
+    this.storage = storage;
+    this.wanted = List.copyOf(wanted);
+    this.listener = listener;
+  }
+
+  @Override
+  public LongVector offsets(RowBatch batch) {
+    return batch.offsets();
+  }
+
+  @Override
+  public @Nullable RowBatch fromWal(LogSlice slice, int schemaVersion, RecordBatch records) {
+    RowBatch rows =
+        decoders
+            .computeIfAbsent(
+                new DecoderKey(slice.stream().incarnation(), schemaVersion),
+                key -> new RowDecoder(slice.stream(), schemaVersion, wanted))
+            .decode(
+                slice.partition(),
+                records,
+                (bad, row, reason) -> reject(slice, bad.offsets().get(row), reason));
+    return rows.size() == 0 ? null : rows;
+  }
+
+  @Override
+  public Batches<RowBatch> openCompacted(LogSlice slice, CompactedRange range) {
+    ParquetObject deadLetters = range.deadLetters();
+    if (deadLetters != null) {
+      rejectAll(slice, deadLetters);
+    }
+    ParquetObject data = range.data();
+    if (data == null) {
+      return () -> null;
+    }
+    return new ParquetRows(
+        storage, slice, data, wanted, data.rowCount() == range.endOffset() - range.startOffset());
+  }
+
+  private void rejectAll(LogSlice slice, ParquetObject deadLetters) {
+    try (ParquetRows letters =
+        new ParquetRows(storage, slice, deadLetters, List.of(StreamColumns.REASON), false)) {
+      for (RowBatch batch = letters.next(); batch != null; batch = letters.next()) {
+        for (int row = 0; row < batch.size(); row++) {
+          reject(
+              slice, batch.offsets().get(row), ((BytesVector) batch.rows().field(0)).string(row));
+        }
+      }
+    }
+  }
+
+  private void reject(LogSlice slice, long offset, String reason) {
+    StreamId stream = slice.stream().id();
+    if (slice.stream().option(StreamOptions.BAD_RECORDS) == StreamOptions.BadRecords.FAIL) {
+      throw RowDecoder.rejected(slice.log(), offset, reason);
+    }
+    if (warned.add(stream)) {
+      LOG.warn(
+          "Leaving out records that do not fit the columns; once compacted they are in table {}{}. The first is at offset {} of {}: {}",
+          stream,
+          Streams.DEAD_LETTER_SUFFIX,
+          offset,
+          slice.log(),
+          reason);
+    }
+    listener.onDeadLetter(slice.log(), offset, reason);
+  }
+}

@@ -1,0 +1,34 @@
+package dev.lakestream.internal.read;
+
+import dev.lakestream.internal.log.IndexRecord;
+import java.util.Comparator;
+import org.jspecify.annotations.Nullable;
+
+/** The offsets [from, until) of a slice that one index record covers. */
+final class Segment {
+  /** Oldest first, which is also how the sections of one object come to be read together. */
+  static final Comparator<Segment> BY_AGE =
+      Comparator.<Segment>comparingLong(segment -> segment.record.createdMillis())
+          .thenComparingLong(segment -> segment.number);
+
+  final long number;
+  final IndexRecord record;
+  final long from;
+  final long until;
+  final boolean isVoid;
+
+  /** Set once its WAL bytes have been asked for. */
+  WalPrefetcher.@Nullable Download download;
+
+  Segment(long number, IndexRecord record, long from, long until, boolean isVoid) {
+    this.number = number;
+    this.record = record;
+    this.from = from;
+    this.until = until;
+    this.isVoid = isVoid;
+  }
+
+  boolean needsWalBytes() {
+    return !isVoid && record.compacted() == null;
+  }
+}

@@ -1,0 +1,238 @@
+package dev.lakestream.internal.read;
+
+import static dev.lakestream.api.LakestreamException.Kind.CORRUPT;
+import static dev.lakestream.api.LakestreamException.Kind.DATA_LOSS;
+import static dev.lakestream.api.LakestreamException.Kind.NOT_FOUND;
+
+import dev.lakestream.api.LakestreamException;
+import dev.lakestream.internal.log.CompactedExtras;
+import dev.lakestream.internal.log.Fences;
+import dev.lakestream.internal.log.FirstCopyFilter;
+import dev.lakestream.internal.log.IndexRecord;
+import dev.lakestream.internal.log.LogIndex;
+import dev.lakestream.internal.log.TrimMarks;
+import dev.lakestream.internal.log.WalSection;
+import dev.lakestream.internal.store.Futures;
+import dev.lakestream.internal.store.Storage;
+import dev.lakestream.internal.vector.LongVector;
+import dev.lakestream.internal.vector.RecordBatch;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.List;
+import java.util.function.LongSupplier;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** The progress of a {@link StreamScanner} through one slice. */
+final class SliceScan<B> {
+  private static final Logger LOG = LoggerFactory.getLogger(SliceScan.class);
+  private static final long FENCE_CHECK_MILLIS = 5_000;
+
+  /** What the slices of one scanner share. */
+  record Shared<B>(
+      Storage storage,
+      BatchSource<B> source,
+      WalPrefetcher prefetcher,
+      TrimPolicy trimPolicy,
+      ScanListener listener,
+      LongSupplier segmentNumbers) {}
+
+  final String id;
+  private final LogSlice slice;
+  private final Shared<B> shared;
+  private final LogIndex index;
+  private final FirstCopyFilter copies;
+  private final Deque<Segment> planned = new ArrayDeque<>();
+  private @Nullable Batches<B> open;
+  private long position;
+  private boolean hasMorePages;
+  private long fenceCheckedMillis;
+
+  SliceScan(String id, LogSlice slice, Shared<B> shared) {
+    this.id = id;
+    this.slice = slice;
+    this.shared = shared;
+    this.index = new LogIndex(shared.storage(), slice.log());
+    this.copies = new FirstCopyFilter(index);
+    this.position = slice.from();
+  }
+
+  /** The segment that is read next, if the index has shown one. */
+  @Nullable Segment head() {
+    return planned.peek();
+  }
+
+  boolean isFinished() {
+    return position >= slice.until();
+  }
+
+  /** Whether the last look at the index left records unseen. */
+  boolean hasMorePages() {
+    return hasMorePages;
+  }
+
+  LakestreamException endsEarly() {
+    return index.endsBefore(slice.until());
+  }
+
+  /** Looks in the index for more to read. Call only when there is no {@link #head()}. */
+  void plan(int limit) {
+    if (isFinished()) {
+      return;
+    }
+    Storage storage = shared.storage();
+    List<IndexRecord> page =
+        storage.retrying(() -> index.fetchPage(position, slice.until(), limit));
+    hasMorePages = page.size() == limit;
+    if (page.isEmpty()) {
+      checkFence();
+      return;
+    }
+    if (skipTrimmed()) {
+      plan(limit);
+      return;
+    }
+    long from = position;
+    for (IndexRecord record : page) {
+      long until = Math.min(record.endOffset(), slice.until());
+      Segment segment =
+          new Segment(
+              shared.segmentNumbers().getAsLong(), record, from, until, copies.isVoid(record));
+      planned.add(segment);
+      shared.prefetcher().expect(segment);
+      from = until;
+    }
+  }
+
+  /** Reads on in the {@link #head()}; with none, only reports where the scan is. */
+  Fetched<B> step() {
+    Segment segment = head();
+    if (segment == null) {
+      return new Fetched<>(id, slice, null, position, null);
+    }
+    B batch;
+    try {
+      batch = segment.isVoid ? null : batchesOf(segment).next();
+    } catch (LakestreamException e) {
+      replanIfReplaced(segment, e);
+      return new Fetched<>(id, slice, null, position, null);
+    }
+    if (batch == null) {
+      position = segment.until;
+    } else {
+      LongVector offsets = shared.source().offsets(batch);
+      position = offsets.get(offsets.size() - 1) + 1;
+    }
+    if (position == segment.until) {
+      dropHead();
+    }
+    return new Fetched<>(id, slice, batch, position, segment.record);
+  }
+
+  /** Frees what it holds. It can still be planned again. */
+  void release() {
+    while (!planned.isEmpty()) {
+      dropHead();
+    }
+  }
+
+  private void dropHead() {
+    if (open != null) {
+      open.close();
+      open = null;
+    }
+    shared.prefetcher().release(planned.remove());
+  }
+
+  private Batches<B> batchesOf(Segment segment) {
+    if (open == null) {
+      CompactedExtras compacted = segment.record.compacted();
+      open =
+          compacted == null
+              ? openWal(segment)
+              : shared
+                  .source()
+                  .openCompacted(
+                      new LogSlice(slice.stream(), slice.partition(), segment.from, segment.until),
+                      compacted.range());
+    }
+    return open;
+  }
+
+  private Batches<B> openWal(Segment segment) {
+    WalPrefetcher.Download download = shared.prefetcher().require(segment);
+    WalBatches wal = new WalBatches(segment, Futures.await(download.bytes), download.position);
+    return () -> {
+      for (RecordBatch records = wal.next(); records != null; records = wal.next()) {
+        B batch = shared.source().fromWal(slice, segment.record.schemaVersion(), records);
+        if (batch != null) {
+          return batch;
+        }
+      }
+      return null;
+    };
+  }
+
+  /** An object may be gone because compaction has replaced it. Any other failure is thrown. */
+  private void replanIfReplaced(Segment segment, LakestreamException failure) {
+    if (failure.kind() == CORRUPT && segment.record.compacted() == null) {
+      throw CORRUPT.error(
+          failure,
+          "Cannot read %s at offset %d: WAL object %s is damaged (%s). Restore the object from a backup.",
+          index.log(),
+          position,
+          shared.storage().objects().uri(WalSection.objectKey(segment.record.location())),
+          failure.getMessage());
+    }
+    if (failure.kind() == CORRUPT) {
+      throw CORRUPT.error(
+          failure, "Cannot read %s at offset %d. %s", index.log(), position, failure.getMessage());
+    }
+    if (failure.kind() != NOT_FOUND) {
+      throw failure;
+    }
+    if (index
+        .find(position)
+        .filter(record -> record.value().equals(segment.record.value()))
+        .isPresent()) {
+      throw CORRUPT.error(
+          failure,
+          "Cannot read %s at offset %d: the index names an object that is gone. Restore it from a backup. %s",
+          index.log(),
+          position,
+          failure.getMessage());
+    }
+    release();
+  }
+
+  private boolean skipTrimmed() {
+    TrimPolicy policy = shared.trimPolicy();
+    long first =
+        policy.action() == TrimPolicy.Action.READ_ANYWAY
+            ? 0
+            : TrimMarks.fetch(shared.storage(), index.log());
+    if (position >= first) {
+      return false;
+    }
+    if (policy.action() == TrimPolicy.Action.FAIL) {
+      throw DATA_LOSS.error(
+          "Cannot read %s from offset %d: it was trimmed, and now starts at offset %d. %s",
+          index.log(), position, first, policy.remedy());
+    }
+    long resume = Math.min(first, slice.until());
+    LOG.warn("Skipping the trimmed offsets {} to {} of {}", position, resume - 1, index.log());
+    shared.listener().onSkipped(index.log(), position, resume);
+    position = resume;
+    return true;
+  }
+
+  /** Without this, a reader would wait for ever at the end of a dropped stream. */
+  private void checkFence() {
+    long now = shared.storage().now();
+    if (now - fenceCheckedMillis >= FENCE_CHECK_MILLIS) {
+      Fences.check(shared.storage(), index.log());
+      fenceCheckedMillis = now;
+    }
+  }
+}

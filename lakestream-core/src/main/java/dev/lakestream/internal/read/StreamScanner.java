@@ -1,0 +1,194 @@
+package dev.lakestream.internal.read;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.lakestream.internal.schema.Column;
+import dev.lakestream.internal.schema.StreamSchema;
+import dev.lakestream.internal.store.Storage;
+import dev.lakestream.internal.vector.RecordBatch;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.Comparator;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableSet;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.concurrent.atomic.AtomicLong;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Reads any number of slices, each in offset order, across compacted files and the WAL. It works
+ * through them oldest first, so partitions advance together and one file is open at a time. Batches
+ * are the caller's to keep. For one thread.
+ */
+public final class StreamScanner<B> implements AutoCloseable {
+  /** How long to wait after an empty {@link #poll()}. */
+  public static final Duration POLL_INTERVAL = Duration.ofMillis(50);
+
+  private static final int PLANNED_SEGMENTS = 16_384;
+  private static final int LEAST_PAGE = 8;
+  private static final int LARGEST_PAGE = 512;
+
+  private final SliceScan.Shared<B> shared;
+  private final Map<String, SliceScan<B>> scans = new HashMap<>();
+
+  // Each scan is in exactly one of these.
+  private final NavigableSet<SliceScan<B>> ready =
+      new TreeSet<>(Comparator.comparing(scan -> requireNonNull(scan.head()), Segment.BY_AGE));
+  private final Set<SliceScan<B>> unplanned = new LinkedHashSet<>();
+  private final Set<SliceScan<B>> paused = new HashSet<>();
+  private final Deque<SliceScan<B>> finished = new ArrayDeque<>();
+
+  private long plannedMillis;
+
+  private StreamScanner(
+      Storage storage, BatchSource<B> source, TrimPolicy trimPolicy, ScanListener listener) {
+    this.shared =
+        new SliceScan.Shared<>(
+            storage,
+            source,
+            new WalPrefetcher(storage),
+            trimPolicy,
+            listener,
+            new AtomicLong()::incrementAndGet);
+  }
+
+  /** Reads every record as it was written, dead letters and tombstones too. */
+  public static StreamScanner<RecordBatch> ofRecords(
+      Storage storage, TrimPolicy trimPolicy, ScanListener listener) {
+    return new StreamScanner<>(storage, new RecordSource(storage), trimPolicy, listener);
+  }
+
+  /**
+   * Reads the rows of the stream's table: tombstones are in, and dead letters are not.
+   *
+   * @param columns any of {@link StreamSchema#tableColumns()}, each once, in any order; or none
+   */
+  public static StreamScanner<RowBatch> ofRows(
+      Storage storage, List<Column> columns, TrimPolicy trimPolicy, ScanListener listener) {
+    return new StreamScanner<>(
+        storage, new RowSource(storage, columns, listener), trimPolicy, listener);
+  }
+
+  /** Starts on a slice, under a name of the caller's choosing. */
+  public void add(String id, LogSlice slice) {
+    remove(id);
+    SliceScan<B> scan = new SliceScan<>(id, slice, shared);
+    scans.put(id, scan);
+    unplanned.add(scan);
+    plannedMillis = 0;
+  }
+
+  /** Stops reading a slice. One that has given its last step is removed already. */
+  public void remove(String id) {
+    SliceScan<B> scan = scans.remove(id);
+    if (scan != null) {
+      unschedule(scan);
+      scan.release();
+    }
+  }
+
+  public void pause(String id) {
+    SliceScan<B> scan = scans.get(id);
+    if (scan != null) {
+      unschedule(scan);
+      paused.add(scan);
+    }
+  }
+
+  public void resume(String id) {
+    SliceScan<B> scan = scans.get(id);
+    if (scan != null && paused.remove(scan)) {
+      schedule(scan);
+    }
+  }
+
+  /** Whether every slice has given its last step. */
+  public boolean isFinished() {
+    return scans.isEmpty();
+  }
+
+  /**
+   * Takes one step, waiting for the stores if need be. Null if no slice has anything to read now.
+   */
+  public @Nullable Fetched<B> poll() {
+    long now = shared.storage().now();
+    if (ready.isEmpty() || now - plannedMillis >= POLL_INTERVAL.toMillis()) {
+      List.copyOf(unplanned).forEach(this::plan);
+      plannedMillis = shared.storage().now();
+    }
+    SliceScan<B> scan = !finished.isEmpty() ? finished.poll() : ready.pollFirst();
+    if (scan == null) {
+      return null;
+    }
+    shared.prefetcher().fill();
+    Fetched<B> fetched;
+    try {
+      fetched = scan.step();
+    } catch (RuntimeException e) {
+      // Start over from the same offset, should the caller poll again.
+      scan.release();
+      schedule(scan);
+      throw e;
+    }
+    if (fetched.isLast()) {
+      scans.remove(scan.id);
+    } else {
+      schedule(scan);
+      // With other slices ready, this one would otherwise fall behind them until the next round.
+      if (scan.head() == null && scan.hasMorePages()) {
+        plannedMillis = 0;
+      }
+    }
+    return fetched;
+  }
+
+  /** The next step of bounded slices, waiting for a lagging store. Null once all are finished. */
+  public @Nullable Fetched<B> take() {
+    if (isFinished()) {
+      return null;
+    }
+    return shared
+        .storage()
+        .retrying(
+            () ->
+                Optional.ofNullable(poll())
+                    .orElseThrow(() -> scans.values().iterator().next().endsEarly()));
+  }
+
+  @Override
+  public void close() {
+    List.copyOf(scans.keySet()).forEach(this::remove);
+  }
+
+  private void plan(SliceScan<B> scan) {
+    scan.plan(Math.max(LEAST_PAGE, Math.min(LARGEST_PAGE, PLANNED_SEGMENTS / scans.size())));
+    unplanned.remove(scan);
+    schedule(scan);
+  }
+
+  private void schedule(SliceScan<B> scan) {
+    if (scan.isFinished()) {
+      finished.add(scan);
+    } else if (scan.head() == null) {
+      unplanned.add(scan);
+    } else {
+      ready.add(scan);
+    }
+  }
+
+  private void unschedule(SliceScan<B> scan) {
+    if (scan.head() != null) {
+      ready.remove(scan);
+    }
+    unplanned.remove(scan);
+    paused.remove(scan);
+    finished.remove(scan);
+  }
+}

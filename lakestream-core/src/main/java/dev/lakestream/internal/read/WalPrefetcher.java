@@ -1,0 +1,157 @@
+package dev.lakestream.internal.read;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.lakestream.internal.index.IndexValue;
+import dev.lakestream.internal.log.WalExtras;
+import dev.lakestream.internal.log.WalSection;
+import dev.lakestream.internal.store.Storage;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableSet;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
+
+/**
+ * Downloads WAL sections ahead of the reader, within a memory budget. Sections that lie near each
+ * other in one object share a request.
+ */
+final class WalPrefetcher {
+  private static final long BUDGET_BYTES = 24 << 20;
+  private static final int MAX_DOWNLOADS = 64;
+  // Reading through a gap this small is cheaper than a second request.
+  private static final int MAX_GAP_BYTES = 256 << 10;
+
+  private final Storage storage;
+  private final NavigableSet<Segment> waiting = new TreeSet<>(Segment.BY_AGE);
+  private final Map<String, Set<Segment>> waitingByObject = new HashMap<>();
+  private long heldBytes;
+  private int downloads;
+
+  /** A part of an object, on its way or in memory. */
+  static final class Download {
+    final long position;
+    final CompletableFuture<byte[]> bytes;
+    private final long length;
+    private int users;
+
+    private Download(long position, long length, CompletableFuture<byte[]> bytes, int users) {
+      this.position = position;
+      this.length = length;
+      this.bytes = bytes;
+      this.users = users;
+    }
+  }
+
+  WalPrefetcher(Storage storage) {
+    this.storage = storage;
+  }
+
+  void expect(Segment segment) {
+    if (segment.needsWalBytes()) {
+      waiting.add(segment);
+      waitingByObject
+          .computeIfAbsent(segment.record.location(), location -> new HashSet<>())
+          .add(segment);
+    }
+  }
+
+  /** Starts as many downloads as the budget allows. */
+  void fill() {
+    while (!waiting.isEmpty() && heldBytes < BUDGET_BYTES && downloads < MAX_DOWNLOADS) {
+      start(waiting.first());
+    }
+  }
+
+  /** The segment's download, started now if the budget had no room for it. */
+  Download require(Segment segment) {
+    if (segment.download == null) {
+      start(segment);
+    }
+    return requireNonNull(segment.download);
+  }
+
+  void release(Segment segment) {
+    stopWaiting(segment);
+    Download download = segment.download;
+    segment.download = null;
+    if (download != null && --download.users == 0) {
+      download.bytes.cancel(false);
+      heldBytes -= download.length;
+      downloads--;
+    }
+  }
+
+  private void start(Segment wanted) {
+    String key = WalSection.objectKey(wanted.record.location());
+    List<Segment> group = neighbours(wanted);
+    long position = start(group);
+    long length = end(group) - position;
+    // Without our extras the section's place is known only to the object's own index block.
+    Supplier<byte[]> get =
+        wanted.record.wal() == null
+            ? () -> storage.objects().get(key)
+            : () -> storage.objects().get(key, position, Math.toIntExact(length));
+    Download download =
+        new Download(position, length, storage.async(() -> storage.retrying(get)), group.size());
+    for (Segment segment : group) {
+      segment.download = download;
+      stopWaiting(segment);
+    }
+    heldBytes += length;
+    downloads++;
+  }
+
+  /** The run of waiting sections, with only small gaps between them, that holds this one. */
+  private List<Segment> neighbours(Segment wanted) {
+    List<Segment> sections =
+        new ArrayList<>(waitingByObject.getOrDefault(wanted.record.location(), Set.of(wanted)));
+    sections.sort(Comparator.comparingLong(WalPrefetcher::position));
+    int first = sections.indexOf(wanted);
+    int last = first;
+    while (first > 0 && isNear(sections.get(first - 1), sections.get(first))) {
+      first--;
+    }
+    while (last + 1 < sections.size() && isNear(sections.get(last), sections.get(last + 1))) {
+      last++;
+    }
+    return sections.subList(first, last + 1);
+  }
+
+  private void stopWaiting(Segment segment) {
+    if (waiting.remove(segment)) {
+      waitingByObject.computeIfPresent(
+          segment.record.location(),
+          (location, segments) -> segments.remove(segment) && segments.isEmpty() ? null : segments);
+    }
+  }
+
+  private static boolean isNear(Segment before, Segment after) {
+    return position(after) - limit(before) <= MAX_GAP_BYTES;
+  }
+
+  private static long start(List<Segment> group) {
+    return position(group.get(0));
+  }
+
+  private static long end(List<Segment> group) {
+    return limit(group.get(group.size() - 1));
+  }
+
+  private static long position(Segment segment) {
+    WalExtras wal = segment.record.wal();
+    return wal == null ? 0 : wal.position();
+  }
+
+  private static long limit(Segment segment) {
+    IndexValue value = segment.record.value();
+    return position(segment)
+        + (segment.record.wal() == null ? value.fileSize() : value.payloadBytes());
+  }
+}

@@ -1,0 +1,78 @@
+package dev.lakestream.internal.store;
+
+import static dev.lakestream.api.LakestreamException.Kind.UNAVAILABLE;
+
+import dev.lakestream.api.LakestreamException;
+import java.time.InstantSource;
+import java.util.Collection;
+import java.util.List;
+import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.function.Function;
+import java.util.function.Supplier;
+
+/**
+ * All that the protocols need of the outside world, so that a test can replace any of it.
+ *
+ * @param executor runs blocking store calls; a task on it never waits for another
+ */
+public record Storage(
+    ObjectStore objects,
+    MetadataStore metadata,
+    InstantSource clock,
+    Supplier<UUID> ids,
+    ScheduledExecutorService executor,
+    Sleeper sleeper) {
+
+  private static final int ATTEMPTS = 7;
+  private static final long FIRST_PAUSE_MILLIS = 50;
+
+  /** Lets time pass. */
+  public interface Sleeper {
+    void sleep(long millis) throws InterruptedException;
+  }
+
+  public long now() {
+    return clock.millis();
+  }
+
+  public String newId() {
+    return ids.get().toString();
+  }
+
+  /** Runs a step that is safe to repeat, again and again for some seconds while a store fails. */
+  public <T> T retrying(Supplier<T> step) {
+    for (int attempt = 1; ; attempt++) {
+      try {
+        return step.get();
+      } catch (LakestreamException e) {
+        if (e.kind() != UNAVAILABLE || attempt == ATTEMPTS) {
+          throw e;
+        }
+        pause(FIRST_PAUSE_MILLIS << (attempt - 1));
+      }
+    }
+  }
+
+  public void pause(long millis) {
+    try {
+      sleeper.sleep(millis);
+    } catch (InterruptedException e) {
+      throw Futures.interrupted(e);
+    }
+  }
+
+  public <T> CompletableFuture<T> async(Supplier<T> step) {
+    return CompletableFuture.supplyAsync(step, executor);
+  }
+
+  /** Runs a step for each item on the executor, and returns the results in order. */
+  public <A, T> List<T> inParallel(Collection<A> items, Function<A, T> step) {
+    List<CompletableFuture<T>> results =
+        items.stream().map(item -> async(() -> step.apply(item))).toList();
+    // Waiting for all, even after one fails, leaves none running behind the caller's back.
+    Futures.await(CompletableFuture.allOf(results.toArray(CompletableFuture[]::new)));
+    return results.stream().map(Futures::await).toList();
+  }
+}

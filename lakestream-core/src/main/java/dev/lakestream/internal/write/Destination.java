@@ -1,0 +1,66 @@
+package dev.lakestream.internal.write;
+
+import dev.lakestream.internal.catalog.StreamDescriptor;
+import dev.lakestream.internal.log.WalSection;
+import dev.lakestream.internal.store.Storage;
+import dev.lakestream.internal.wal.WalEntry;
+import dev.lakestream.internal.wal.WalObject;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+
+/** Where a writer's sealed objects go: straight into the index, or into staging. */
+interface Destination {
+  /**
+   * How long after its writer last knew its object to be safe an index record may still arrive. It
+   * bounds how long a first copy must be remembered, and how long an unindexed object must be kept.
+   */
+  long DEADLINE_MILLIS = Duration.ofMinutes(10).toMillis();
+
+  /** Called for one object at a time, in order. Must not block. */
+  CompletableFuture<?> submit(List<PendingSection> sections);
+
+  /** Stores the sections as one WAL object, and describes each in the order given. */
+  static List<WalSection> upload(
+      Storage storage, StreamDescriptor stream, String location, List<PendingSection> sections) {
+    Map<Long, List<WalEntry>> entries = new LinkedHashMap<>();
+    sections.forEach(section -> entries.put(section.log.logId(), section.entries));
+    WalObject object = WalObject.of(entries);
+    storage.retrying(
+        () -> {
+          storage.objects().put(WalSection.objectKey(location), object.bytes());
+          return location;
+        });
+    return object.sections().stream()
+        .map(section -> describe(stream, location, object, section))
+        .toList();
+  }
+
+  private static WalSection describe(
+      StreamDescriptor stream, String location, WalObject object, WalObject.Section section) {
+    List<Integer> entryEnds = new ArrayList<>();
+    int records = 0;
+    long minTimestamp = Long.MAX_VALUE;
+    long maxTimestamp = Long.MIN_VALUE;
+    for (WalEntry entry : section.entries()) {
+      records += entry.recordCount();
+      entryEnds.add(records);
+      minTimestamp = Math.min(minTimestamp, entry.minTimestamp());
+      maxTimestamp = Math.max(maxTimestamp, entry.maxTimestamp());
+    }
+    return new WalSection(
+        location,
+        object.sections().size() == 1,
+        object.dataSize(),
+        entryEnds,
+        section.position(),
+        section.length(),
+        section.crc32c(),
+        stream.schema().version(),
+        minTimestamp,
+        maxTimestamp);
+  }
+}

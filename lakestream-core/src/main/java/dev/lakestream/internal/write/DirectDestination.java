@@ -1,0 +1,125 @@
+package dev.lakestream.internal.write;
+
+import static dev.lakestream.api.LakestreamException.Kind.UNAVAILABLE;
+
+import dev.lakestream.api.LakestreamException;
+import dev.lakestream.internal.catalog.StreamDescriptor;
+import dev.lakestream.internal.log.Fences;
+import dev.lakestream.internal.log.IndexRecord;
+import dev.lakestream.internal.log.LogIndex;
+import dev.lakestream.internal.log.LogRef;
+import dev.lakestream.internal.log.WalSection;
+import dev.lakestream.internal.store.Storage;
+import java.time.Instant;
+import java.time.ZoneOffset;
+import java.time.format.DateTimeFormatter;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+
+/** Uploads objects side by side, and indexes each log's sections one after another. */
+final class DirectDestination implements Destination {
+  private static final DateTimeFormatter FOLDERS =
+      DateTimeFormatter.ofPattern("yyyy/MM/dd/HH/mm/ss/", Locale.ROOT).withZone(ZoneOffset.UTC);
+  // Readers search from a record's floor, so an idle writer must not use one from long ago.
+  private static final long MAX_FLOOR_AGE_MILLIS = 5_000;
+  private static final int MAX_UPLOADS = 3;
+
+  private final Storage storage;
+  private final StreamDescriptor stream;
+  private final Map<Long, CompletableFuture<KnownEnd>> lastPuts = new HashMap<>();
+
+  private record Uploaded(List<WalSection> sections, long deadlineMillis) {}
+
+  /** An offset that the log had reached, and when that was learned. */
+  private record KnownEnd(long offset, long atMillis) {}
+
+  DirectDestination(Storage storage, StreamDescriptor stream) {
+    this.storage = storage;
+    this.stream = stream;
+  }
+
+  @Override
+  public CompletableFuture<?> submit(List<PendingSection> sections) {
+    CompletableFuture<Uploaded> upload = storage.async(() -> upload(sections));
+    CompletableFuture<?>[] puts = new CompletableFuture<?>[sections.size()];
+    for (int i = 0; i < puts.length; i++) {
+      int place = i;
+      PendingSection pending = sections.get(i);
+      // A failure passes down the chain, so nothing is indexed behind a section that was not.
+      CompletableFuture<KnownEnd> put =
+          lastPuts
+              .getOrDefault(
+                  pending.log.logId(), CompletableFuture.completedFuture(new KnownEnd(0, 0)))
+              .thenCombineAsync(
+                  upload,
+                  (end, uploaded) ->
+                      publish(
+                          pending, uploaded.sections().get(place), uploaded.deadlineMillis(), end),
+                  storage.executor());
+      lastPuts.put(pending.log.logId(), put);
+      puts[i] = put;
+    }
+    return CompletableFuture.allOf(puts);
+  }
+
+  private Uploaded upload(List<PendingSection> sections) {
+    long began = storage.now();
+    String location = FOLDERS.format(Instant.ofEpochMilli(began)) + storage.newId();
+    List<WalSection> uploaded = Destination.upload(storage, stream, location, sections);
+    // A drop fences every log of the stream before it returns, so one look is enough.
+    Fences.check(storage, sections.get(0).log);
+    return new Uploaded(uploaded, began + DEADLINE_MILLIS);
+  }
+
+  private KnownEnd publish(
+      PendingSection pending, WalSection uploaded, long firstDeadline, KnownEnd known) {
+    LogIndex index = new LogIndex(storage, pending.log);
+    long floor =
+        storage.now() - known.atMillis() > MAX_FLOOR_AGE_MILLIS
+            ? storage.retrying(index::fetchEndOffset)
+            : known.offset();
+    WalSection section = uploaded;
+    long deadline = firstDeadline;
+    for (int uploads = 1; ; uploads++) {
+      IndexRecord record = index.append(section, floor, deadline);
+      CompletableFuture<Long> baseOffset = pending.baseOffset;
+      // A record that is on time proves that some copy counts; only a search says which.
+      boolean settled = !record.isLate() && (baseOffset == null || record.baseOffset() == floor);
+      Optional<Long> firstCopy =
+          settled ? Optional.of(record.baseOffset()) : findFirstCopy(index, record, floor);
+      if (firstCopy.isPresent()) {
+        if (baseOffset != null) {
+          baseOffset.complete(firstCopy.get());
+        }
+        return new KnownEnd(record.endOffset(), storage.now());
+      }
+      if (uploads == MAX_UPLOADS) {
+        throw alwaysLate(pending.log);
+      }
+      // Past the deadline the object may have been cleaned away, so start again with a new one.
+      Uploaded again = upload(List.of(pending));
+      section = again.sections().get(0);
+      deadline = again.deadlineMillis();
+      floor = record.endOffset();
+    }
+  }
+
+  private static Optional<Long> findFirstCopy(LogIndex index, IndexRecord record, long floor) {
+    Map<String, Long> firstCopies = new HashMap<>();
+    index.searchAppends(
+        floor,
+        record.endOffset(),
+        append -> firstCopies.putIfAbsent(append.location(), append.baseOffset()));
+    return Optional.ofNullable(firstCopies.get(record.location()));
+  }
+
+  static LakestreamException alwaysLate(LogRef log) {
+    return UNAVAILABLE.error(
+        "Cannot append to %s: by the metadata store's clock, each attempt took over ten minutes. Check that this machine's clock and the store's agree.",
+        log);
+  }
+}

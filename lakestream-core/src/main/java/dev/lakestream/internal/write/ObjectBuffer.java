@@ -1,0 +1,117 @@
+package dev.lakestream.internal.write;
+
+import dev.lakestream.api.Header;
+import dev.lakestream.internal.catalog.StreamDescriptor;
+import dev.lakestream.internal.catalog.StreamOptions;
+import dev.lakestream.internal.wal.BatchBuilder;
+import dev.lakestream.internal.wal.Compression;
+import dev.lakestream.internal.wal.WalEntry;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.Deque;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Gathers records into compressed batches until there are enough for a WAL object. */
+final class ObjectBuffer {
+  private static final int BATCH_BYTES = 512 << 10;
+  private static final int OBJECT_BYTES = 8 << 20;
+  // With many partitions no batch fills, and this is what bounds memory.
+  private static final int MAX_UNCOMPRESSED_BYTES = 16 << 20;
+  private static final int MAX_SPARE_BUILDERS = 16;
+
+  private final StreamDescriptor stream;
+  private final Compression compression;
+  private final @Nullable PendingSection[] byPartition;
+  private final List<PendingSection> sections = new ArrayList<>();
+  private final Deque<BatchBuilder> spareBuilders = new ArrayDeque<>();
+  private int compressedBytes;
+  private int uncompressedBytes;
+
+  ObjectBuffer(StreamDescriptor stream) {
+    this.stream = stream;
+    this.compression = stream.option(StreamOptions.COMPRESSION);
+    this.byPartition = new PendingSection[stream.partitionCount()];
+  }
+
+  /** Returns the section that now ends with the record. */
+  PendingSection append(
+      int partition,
+      long timestampMillis,
+      byte @Nullable [] key,
+      int keyLength,
+      byte @Nullable [] value,
+      int valueLength,
+      List<Header> headers) {
+    PendingSection section = sectionOf(partition);
+    BatchBuilder batch = section.openBatch;
+    if (batch == null) {
+      batch = spareBuilders.isEmpty() ? new BatchBuilder() : spareBuilders.pop();
+      section.openBatch = batch;
+      uncompressedBytes += batch.sizeInBytes();
+    }
+    int sizeBefore = batch.sizeInBytes();
+    batch.append(timestampMillis, key, keyLength, value, valueLength, headers);
+    uncompressedBytes += batch.sizeInBytes() - sizeBefore;
+    section.recordCount++;
+    if (batch.sizeInBytes() >= BATCH_BYTES) {
+      finishBatch(section);
+    }
+    return section;
+  }
+
+  boolean isEmpty() {
+    return sections.isEmpty();
+  }
+
+  boolean isFull() {
+    return compressedBytes >= OBJECT_BYTES || uncompressedBytes >= MAX_UNCOMPRESSED_BYTES;
+  }
+
+  /** Empties the buffer into finished sections. */
+  List<PendingSection> seal() {
+    sections.forEach(this::finishBatch);
+    return discard();
+  }
+
+  /**
+   * Empties the buffer. Sections are in partition order, so that neighbours can be read together.
+   */
+  List<PendingSection> discard() {
+    List<PendingSection> taken =
+        sections.stream().sorted(Comparator.comparingInt(s -> s.log.partition())).toList();
+    taken.forEach(section -> byPartition[section.log.partition()] = null);
+    sections.clear();
+    compressedBytes = 0;
+    uncompressedBytes = 0;
+    return taken;
+  }
+
+  private PendingSection sectionOf(int partition) {
+    PendingSection section =
+        partition >= 0 && partition < byPartition.length ? byPartition[partition] : null;
+    if (section == null) {
+      section = new PendingSection(stream.log(partition));
+      byPartition[partition] = section;
+      sections.add(section);
+    }
+    return section;
+  }
+
+  private void finishBatch(PendingSection section) {
+    BatchBuilder batch = section.openBatch;
+    if (batch == null) {
+      return;
+    }
+    int size = batch.sizeInBytes();
+    WalEntry entry = batch.finish(compression);
+    section.entries.add(entry);
+    section.openBatch = null;
+    uncompressedBytes -= size;
+    compressedBytes += entry.payload().length;
+    if (spareBuilders.size() < MAX_SPARE_BUILDERS && size < 2 * BATCH_BYTES) {
+      spareBuilders.push(batch);
+    }
+  }
+}

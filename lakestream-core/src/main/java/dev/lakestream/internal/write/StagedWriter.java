@@ -1,0 +1,156 @@
+package dev.lakestream.internal.write;
+
+import dev.lakestream.api.Header;
+import dev.lakestream.api.LakestreamException;
+import dev.lakestream.internal.catalog.StreamDescriptor;
+import dev.lakestream.internal.log.Fences;
+import dev.lakestream.internal.log.LogIndex;
+import dev.lakestream.internal.log.WalSection;
+import dev.lakestream.internal.store.Futures;
+import dev.lakestream.internal.store.Manifests;
+import dev.lakestream.internal.store.Storage;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Writes one transaction after another. Records are uploaded as they come, but stay out of the
+ * index until {@link Transactions#commit}. For one thread.
+ */
+public final class StagedWriter implements RecordWriter {
+  private static final Logger LOG = LoggerFactory.getLogger(StagedWriter.class);
+
+  private final Storage storage;
+  private final StreamDescriptor stream;
+  private final UUID lineage;
+  private final StagingRecords stagingRecords;
+  private final WalWriter writer;
+  private long nextSequence;
+  private @Nullable Transaction open;
+
+  private record Uploaded(List<Integer> partitions, List<WalSection> sections) {}
+
+  private record Transaction(
+      PreparedCommit commit,
+      CompletableFuture<Void> opened,
+      List<CompletableFuture<Uploaded>> objects) {}
+
+  /**
+   * @param lineage the same for a writer and those that are restored from its state
+   * @param nextSequence 0, or the restored {@link #nextSequence()}
+   */
+  public StagedWriter(Storage storage, StreamDescriptor stream, UUID lineage, long nextSequence) {
+    this.storage = storage;
+    this.stream = stream;
+    this.lineage = lineage;
+    this.nextSequence = nextSequence;
+    this.stagingRecords = new StagingRecords(storage);
+    this.writer = new WalWriter(storage, stream, this::stage, null);
+  }
+
+  /**
+   * The number of the transaction after the last that was prepared. Keep it in the writer's state.
+   */
+  public long nextSequence() {
+    return nextSequence;
+  }
+
+  @Override
+  public void append(
+      int partition,
+      long timestampMillis,
+      byte @Nullable [] key,
+      int keyLength,
+      byte @Nullable [] value,
+      int valueLength,
+      List<Header> headers) {
+    writer.append(partition, timestampMillis, key, keyLength, value, valueLength, headers);
+  }
+
+  @Override
+  public void flush() {
+    writer.flush();
+  }
+
+  /** Ends the current transaction. Empty if it has no record. */
+  public Optional<PreparedCommit> prepare() {
+    writer.flush();
+    Transaction transaction = open;
+    if (transaction == null) {
+      return Optional.empty();
+    }
+    Map<Integer, List<WalSection>> byPartition = new TreeMap<>();
+    for (CompletableFuture<Uploaded> object : transaction.objects()) {
+      Uploaded uploaded = Futures.await(object);
+      for (int i = 0; i < uploaded.sections().size(); i++) {
+        byPartition
+            .computeIfAbsent(uploaded.partitions().get(i), partition -> new ArrayList<>())
+            .add(uploaded.sections().get(i));
+      }
+    }
+    StagingManifest manifest =
+        new StagingManifest(
+            storage.inParallel(
+                byPartition.entrySet(),
+                log ->
+                    new StagingManifest.LogAppends(
+                        log.getKey(), fetchEndOffset(log.getKey()), log.getValue())));
+    Manifests.write(storage, StagingId.manifestKey(transaction.commit().stagingId()), manifest);
+    open = null;
+    nextSequence++;
+    return Optional.of(transaction.commit());
+  }
+
+  /** Gives up the current transaction. Prepared ones stay, since a checkpoint may hold them. */
+  @Override
+  public void close() {
+    writer.close();
+    Transaction transaction = open;
+    open = null;
+    if (transaction != null) {
+      try {
+        Futures.await(transaction.opened());
+        stagingRecords.abortOpen(transaction.commit());
+      } catch (LakestreamException e) {
+        LOG.info("Left transaction {} for the next restore to give up", transaction.commit(), e);
+      }
+    }
+  }
+
+  private long fetchEndOffset(int partition) {
+    return storage.retrying(new LogIndex(storage, stream.log(partition))::fetchEndOffset);
+  }
+
+  private CompletableFuture<?> stage(List<PendingSection> sections) {
+    if (open == null) {
+      PreparedCommit commit =
+          new PreparedCommit(
+              stream.ref(), new StagingId(lineage, nextSequence, storage.newId()).toString());
+      open =
+          new Transaction(
+              commit,
+              CompletableFuture.runAsync(() -> stagingRecords.open(commit), storage.executor()),
+              new ArrayList<>());
+    }
+    String location = StagingId.objectLocation(open.commit().stagingId(), open.objects().size());
+    // The staging record comes first: it is what keeps the objects from being cleaned away.
+    CompletableFuture<Uploaded> object =
+        open.opened().thenApplyAsync(opened -> upload(location, sections), storage.executor());
+    open.objects().add(object);
+    return object;
+  }
+
+  private Uploaded upload(String location, List<PendingSection> sections) {
+    Fences.check(storage, sections.get(0).log);
+    return new Uploaded(
+        sections.stream().map(section -> section.log.partition()).toList(),
+        Destination.upload(storage, stream, location, sections));
+  }
+}

@@ -1,0 +1,127 @@
+package dev.lakestream.internal.write;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.lakestream.api.LakestreamException;
+import dev.lakestream.internal.catalog.StreamRef;
+import dev.lakestream.internal.catalog.Streams;
+import dev.lakestream.internal.store.Documents;
+import dev.lakestream.internal.store.Key;
+import dev.lakestream.internal.store.Manifests;
+import dev.lakestream.internal.store.Storage;
+import java.time.Duration;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.UUID;
+
+/**
+ * Commits and gives up what {@link StagedWriter}s prepared. Every method is safe to repeat, and to
+ * run in several processes at once. Nothing here times out.
+ */
+public final class Transactions {
+  // Finishing beside a live committer is safe, but leaves void offsets behind.
+  private static final long ABANDONED_AFTER_MILLIS = Duration.ofMinutes(1).toMillis();
+
+  private final Storage storage;
+  private final Streams streams;
+  private final StagingRecords stagingRecords;
+  private final Documents<Decision> decisions;
+
+  private record Decision(String manifest) {}
+
+  private record DecisionManifest(List<PreparedCommit> commits) {}
+
+  public Transactions(Storage storage, Streams streams) {
+    this.storage = storage;
+    this.streams = streams;
+    this.stagingRecords = new StagingRecords(storage);
+    this.decisions = new Documents<>(storage, Decision.class);
+  }
+
+  /**
+   * Makes a transaction's records visible, and returns only when all are. To keep their order,
+   * commit a writer's transactions one after another.
+   *
+   * @throws LakestreamException of kind {@code DATA_LOSS} if the transaction was given up
+   */
+  public void commit(PreparedCommit commit) {
+    new CommitFinisher(storage, streams.load(commit.stream()), commit).run();
+  }
+
+  /**
+   * Commits a job's whole output once, even if its writers ran again and prepared other
+   * transactions. The first list offered under a name is the one that counts, for ever; later ones
+   * are given up.
+   */
+  public void commitOnce(UUID decisionName, List<PreparedCommit> commits) {
+    String name = decisionName.toString();
+    List<PreparedCommit> chosen = findChosen(name).orElseGet(() -> propose(name, commits));
+    chosen.forEach(this::commit);
+    Set<PreparedCommit> committed = new HashSet<>(chosen);
+    commits.stream()
+        .filter(commit -> !committed.contains(commit))
+        .forEach(stagingRecords::abortOutvoted);
+  }
+
+  /** Gives up a lineage's undecided transactions from that number on. A restore does this first. */
+  public void abortLineage(StreamRef stream, UUID lineage, long fromSequence) {
+    stagingRecords
+        .list(stream)
+        .forEach(
+            (commit, staging) -> {
+              StagingId id = StagingId.parse(commit.stagingId());
+              if (staging.state() == StagingRecords.State.OPEN
+                  && id.lineage().equals(lineage)
+                  && id.sequence() >= fromSequence) {
+                stagingRecords.abortOpen(commit);
+              }
+            });
+  }
+
+  /**
+   * Finishes the stream's commits that were decided a while ago by a committer that then stopped.
+   */
+  public void finishAbandoned(StreamRef stream) {
+    long cutOff = storage.now() - ABANDONED_AFTER_MILLIS;
+    stagingRecords
+        .list(stream)
+        .forEach(
+            (commit, staging) -> {
+              if (staging.changedMillis() <= cutOff && isDecided(commit, staging)) {
+                commit(commit);
+              }
+            });
+  }
+
+  private boolean isDecided(PreparedCommit commit, StagingRecords.Staging staging) {
+    return switch (staging.state()) {
+      case DECIDED, FINISHED -> true;
+      case PLEDGED ->
+          findChosen(requireNonNull(staging.decision())).orElse(List.of()).contains(commit);
+      case OPEN, ABORTED -> false;
+    };
+  }
+
+  private List<PreparedCommit> propose(String name, List<PreparedCommit> commits) {
+    // Pledged transactions are safe from a restore's abort, so a decision never names a lost one.
+    commits.forEach(commit -> stagingRecords.pledge(commit, name));
+    Decision proposal = new Decision("manifests/decisions/" + storage.newId());
+    Manifests.write(storage, proposal.manifest(), new DecisionManifest(commits));
+    return chosenBy(
+        storage.retrying(() -> decisions.update(key(name), current -> current.orElse(proposal))));
+  }
+
+  private Optional<List<PreparedCommit>> findChosen(String name) {
+    return decisions.find(key(name)).map(this::chosenBy);
+  }
+
+  private List<PreparedCommit> chosenBy(Documents.Stored<Decision> decision) {
+    return Manifests.read(storage, decision.value().manifest(), DecisionManifest.class).commits();
+  }
+
+  private static Key key(String name) {
+    return Key.of("/lakestream/decisions/" + name);
+  }
+}

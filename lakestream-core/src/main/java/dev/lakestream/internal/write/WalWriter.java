@@ -1,0 +1,272 @@
+package dev.lakestream.internal.write;
+
+import static dev.lakestream.api.LakestreamException.Kind.INVALID;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.lakestream.api.Header;
+import dev.lakestream.api.LakestreamException;
+import dev.lakestream.api.Position;
+import dev.lakestream.internal.catalog.StreamDescriptor;
+import dev.lakestream.internal.store.Futures;
+import dev.lakestream.internal.store.Storage;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
+/** Batches records into WAL objects, with several uploads in flight. Safe from any thread. */
+public final class WalWriter implements RecordWriter {
+  public static final Duration DEFAULT_FLUSH_INTERVAL = Duration.ofMillis(250);
+
+  private static final int MAX_OBJECTS_IN_FLIGHT = 4;
+  private static final long LAST_TIMESTAMP =
+      Instant.parse("9999-12-31T23:59:59.999Z").toEpochMilli();
+
+  private final Storage storage;
+  private final StreamDescriptor stream;
+  private final Destination destination;
+  private final @Nullable Duration flushInterval;
+  private final ObjectBuffer buffer;
+
+  private int stickyPartition;
+  private long sealedObjects;
+  private int objectsInFlight;
+  private boolean sealIsDue;
+  private @Nullable Future<?> timer;
+  private @Nullable RuntimeException failure;
+
+  /** A writer whose records become visible at each flush, and within the interval without one. */
+  public static WalWriter direct(Storage storage, StreamDescriptor stream, Duration flushInterval) {
+    return new WalWriter(storage, stream, new DirectDestination(storage, stream), flushInterval);
+  }
+
+  WalWriter(
+      Storage storage,
+      StreamDescriptor stream,
+      Destination destination,
+      @Nullable Duration flushInterval) {
+    this.storage = storage;
+    this.stream = stream;
+    this.destination = destination;
+    this.flushInterval = flushInterval;
+    this.buffer = new ObjectBuffer(stream);
+    this.stickyPartition = Math.floorMod(storage.ids().get().hashCode(), stream.partitionCount());
+  }
+
+  @Override
+  public synchronized void append(
+      int partition,
+      long timestampMillis,
+      byte @Nullable [] key,
+      int keyLength,
+      byte @Nullable [] value,
+      int valueLength,
+      List<Header> headers) {
+    buffer(partition, timestampMillis, key, keyLength, value, valueLength, headers);
+  }
+
+  /** Appends, and tells where the record landed once it is visible. For a direct writer only. */
+  public synchronized CompletableFuture<Position> appendAcknowledged(
+      int partition,
+      long timestampMillis,
+      byte @Nullable [] key,
+      byte @Nullable [] value,
+      List<Header> headers) {
+    PendingSection section =
+        buffer(
+            partition,
+            timestampMillis,
+            key,
+            key == null ? 0 : key.length,
+            value,
+            value == null ? 0 : value.length,
+            headers);
+    if (section.baseOffset == null) {
+      section.baseOffset = new CompletableFuture<>();
+    }
+    int chosen = section.log.partition();
+    int place = section.recordCount - 1;
+    return section.baseOffset.thenApply(baseOffset -> new Position(chosen, baseOffset + place));
+  }
+
+  private PendingSection buffer(
+      int partition,
+      long timestampMillis,
+      byte @Nullable [] key,
+      int keyLength,
+      byte @Nullable [] value,
+      int valueLength,
+      List<Header> headers) {
+    checkRecord(timestampMillis, (long) keyLength + valueLength, headers);
+    checkHealthy();
+    while (buffer.isFull()) {
+      sealOrWait();
+    }
+    boolean startsObject = buffer.isEmpty();
+    PendingSection section =
+        buffer.append(
+            choose(partition, key, keyLength),
+            timestampMillis,
+            key,
+            keyLength,
+            value,
+            valueLength,
+            headers);
+    if (startsObject && flushInterval != null) {
+      long object = sealedObjects;
+      timer =
+          storage
+              .executor()
+              .schedule(() -> onTimer(object), flushInterval.toMillis(), TimeUnit.MILLISECONDS);
+    }
+    return section;
+  }
+
+  private int choose(int partition, byte @Nullable [] key, int keyLength) {
+    if (partition != ANY_PARTITION) {
+      return partition;
+    }
+    return key == null
+        ? stickyPartition
+        : KeyPartitioner.partition(key, keyLength, stream.partitionCount());
+  }
+
+  private void checkRecord(long timestampMillis, long keyAndValueBytes, List<Header> headers) {
+    long bytes = keyAndValueBytes;
+    for (int i = 0; i < headers.size(); i++) {
+      byte[] value = headers.get(i).value();
+      bytes += 2 + headers.get(i).key().getBytes(UTF_8).length + (value == null ? 0 : value.length);
+    }
+    if (bytes > MAX_RECORD_BYTES) {
+      throw INVALID.error(
+          "Cannot write a record of %d bytes to stream %s: the limit is %d. Split it, or store it elsewhere and write a reference.",
+          bytes, stream.id(), MAX_RECORD_BYTES);
+    }
+    if (timestampMillis < 0 || timestampMillis > LAST_TIMESTAMP) {
+      throw INVALID.error(
+          "Cannot write a record with timestamp %d to stream %s. Give milliseconds since 1970, up to the year 9999.",
+          timestampMillis, stream.id());
+    }
+  }
+
+  @Override
+  public synchronized void flush() {
+    checkHealthy();
+    while (!buffer.isEmpty()) {
+      sealOrWait();
+    }
+    while (objectsInFlight > 0) {
+      awaitUpload();
+    }
+    checkHealthy();
+  }
+
+  @Override
+  public synchronized void close() {
+    fail(new IllegalStateException("The writer of stream " + stream.id() + " is closed"));
+  }
+
+  private void sealOrWait() {
+    if (objectsInFlight < MAX_OBJECTS_IN_FLIGHT) {
+      seal();
+    } else {
+      awaitUpload();
+    }
+    checkHealthy();
+  }
+
+  private void awaitUpload() {
+    try {
+      int before = objectsInFlight;
+      long sealedBefore = sealedObjects;
+      while (failure == null && objectsInFlight == before && sealedObjects == sealedBefore) {
+        wait();
+      }
+    } catch (InterruptedException e) {
+      throw Futures.interrupted(e);
+    }
+    checkHealthy();
+  }
+
+  private synchronized void onTimer(long object) {
+    if (object == sealedObjects) {
+      sealIsDue = true;
+      sealIfDue();
+    }
+  }
+
+  /**
+   * Runs on the executor, so it must not wait for room: the next finished upload calls it again.
+   */
+  private void sealIfDue() {
+    if (sealIsDue && failure == null && objectsInFlight < MAX_OBJECTS_IN_FLIGHT) {
+      seal();
+    }
+  }
+
+  @SuppressWarnings("FutureReturnValueIgnored") // onStored gets the outcome
+  private void seal() {
+    cancelTimer();
+    sealedObjects++;
+    stickyPartition = (stickyPartition + 1) % stream.partitionCount();
+    try {
+      List<PendingSection> sections = buffer.seal();
+      objectsInFlight++;
+      destination.submit(sections).whenComplete((stored, error) -> onStored(sections, error));
+    } catch (RuntimeException | Error e) {
+      // On the timer's thread nobody else would learn that these records are gone.
+      fail(Futures.unwrap(e));
+    }
+  }
+
+  private void onStored(List<PendingSection> sections, @Nullable Throwable error) {
+    synchronized (this) {
+      objectsInFlight--;
+      if (error != null) {
+        fail(Futures.unwrap(error));
+      }
+      sealIfDue();
+      notifyAll();
+    }
+    if (error != null) {
+      failAcknowledgements(sections, Futures.unwrap(error));
+    }
+  }
+
+  private void fail(RuntimeException cause) {
+    if (failure == null) {
+      failure = cause;
+      cancelTimer();
+      notifyAll();
+      failAcknowledgements(buffer.discard(), cause);
+    }
+  }
+
+  private static void failAcknowledgements(List<PendingSection> sections, RuntimeException cause) {
+    for (PendingSection section : sections) {
+      if (section.baseOffset != null) {
+        section.baseOffset.completeExceptionally(cause);
+      }
+    }
+  }
+
+  private void cancelTimer() {
+    sealIsDue = false;
+    if (timer != null) {
+      timer.cancel(false);
+      timer = null;
+    }
+  }
+
+  private void checkHealthy() {
+    if (failure instanceof LakestreamException known) {
+      throw known.kind().error(known, "%s", known.getMessage());
+    }
+    if (failure != null) {
+      throw new IllegalStateException(failure.getMessage(), failure);
+    }
+  }
+}
