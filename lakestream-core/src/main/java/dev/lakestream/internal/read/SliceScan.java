@@ -17,6 +17,7 @@ import dev.lakestream.internal.store.Storage;
 import dev.lakestream.internal.vector.LongVector;
 import dev.lakestream.internal.vector.RecordBatch;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
 import java.util.function.LongSupplier;
@@ -93,16 +94,18 @@ final class SliceScan<B> {
       plan(limit);
       return;
     }
+    // All or nothing, so that planning can be tried again after a failure.
+    List<Segment> segments = new ArrayList<>();
     long from = position;
     for (IndexRecord record : page) {
       long until = Math.min(record.endOffset(), slice.until());
-      Segment segment =
+      segments.add(
           new Segment(
-              shared.segmentNumbers().getAsLong(), record, from, until, copies.isVoid(record));
-      planned.add(segment);
-      shared.prefetcher().expect(segment);
+              shared.segmentNumbers().getAsLong(), record, from, until, copies.isVoid(record)));
       from = until;
     }
+    planned.addAll(segments);
+    segments.forEach(shared.prefetcher()::expect);
   }
 
   /** Reads on in the {@link #head()}; with none, only reports where the scan is. */

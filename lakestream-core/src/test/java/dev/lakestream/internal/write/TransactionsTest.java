@@ -1,0 +1,189 @@
+package dev.lakestream.internal.write;
+
+import static dev.lakestream.api.LakestreamException.Kind.DATA_LOSS;
+import static dev.lakestream.api.LakestreamException.Kind.NOT_FOUND;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.lakestream.internal.catalog.StreamDescriptor;
+import dev.lakestream.internal.read.Offsets;
+import dev.lakestream.internal.store.Key;
+import dev.lakestream.testing.ForwardingMetadataStore;
+import dev.lakestream.testing.TestWarehouse;
+import dev.lakestream.testing.WarehouseTest;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Consumer;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class TransactionsTest extends WarehouseTest {
+  private final UUID lineage = UUID.randomUUID();
+  private StreamDescriptor stream;
+  private Transactions transactions;
+
+  @BeforeEach
+  void createStream() {
+    stream = warehouse.create("events", "v STRING", "format", "raw", "partitions", "2");
+    transactions = warehouse.sound().transactions();
+  }
+
+  /** Prepares one transaction with an object for each value, in both partitions. */
+  private PreparedCommit prepare(long sequence, String... values) {
+    try (StagedWriter writer = new StagedWriter(warehouse.storage(), stream, lineage, sequence)) {
+      for (String value : values) {
+        TestWarehouse.append(writer, 0, value);
+        TestWarehouse.append(writer, 1, value);
+        writer.flush();
+      }
+      return writer.prepare().orElseThrow();
+    }
+  }
+
+  private void assertStreamHolds(String... values) {
+    assertThat(warehouse.values(stream, 0)).containsExactly(values);
+    assertThat(warehouse.values(stream, 1)).containsExactly(values);
+  }
+
+  /** Runs the action just before the append of that number, counting from 1. */
+  private Transactions interruptedAt(int append, Runnable action) {
+    AtomicInteger appends = new AtomicInteger();
+    return warehouse
+        .throughMetadata(
+            store ->
+                new ForwardingMetadataStore(store) {
+                  @Override
+                  public Entry append(Key prefix, byte[] value, long... deltas) {
+                    if (appends.incrementAndGet() == append) {
+                      action.run();
+                    }
+                    return super.append(prefix, value, deltas);
+                  }
+                })
+        .transactions();
+  }
+
+  private void crashMidway(Consumer<Transactions> commit) {
+    Transactions crashing =
+        interruptedAt(
+            3,
+            () -> {
+              throw new IllegalStateException("crash");
+            });
+    assertThatThrownBy(() -> commit.accept(crashing)).hasMessage("crash");
+  }
+
+  @Test
+  void recordsAppearAtTheCommitAndOnlyOnceHoweverLateOrOften() {
+    PreparedCommit commit = prepare(0, "a", "b");
+    assertStreamHolds();
+    warehouse.clock.advance(Duration.ofDays(7));
+    transactions.commit(commit);
+    transactions.commit(commit);
+    assertStreamHolds("a", "b");
+    assertThat(warehouse.index(stream, 0).fetchEndOffset()).isEqualTo(2);
+    assertThat(new StagingRecords(warehouse.storage()).list(stream.ref())).isEmpty();
+  }
+
+  @Test
+  void aHalfDoneCommitIsFinishedEvenAfterItsFirstHalfWasCompacted() {
+    PreparedCommit commit = prepare(0, "a", "b", "c");
+    crashMidway(crashing -> crashing.commit(commit));
+    warehouse.sound().materializer().compactAll(stream);
+    transactions.abortLineage(stream.ref(), lineage, 0);
+    transactions.commit(commit);
+    assertStreamHolds("a", "b", "c");
+    assertThat(Offsets.latest(warehouse.storage(), stream)).containsOnly(3L);
+  }
+
+  @Test
+  void anyoneFinishesADecidedCommitButNeverAnOpenOne() {
+    PreparedCommit decided = prepare(0, "a", "b");
+    prepare(1, "open");
+    crashMidway(crashing -> crashing.commit(decided));
+    warehouse.clock.advance(Duration.ofMinutes(2));
+    transactions.finishAbandoned(stream.ref());
+    assertStreamHolds("a", "b");
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {0, 60})
+  void aCommitterThatWakesUpAfterItsSuccessorAddsNothing(int minutesAsleep) {
+    PreparedCommit commit = prepare(0, "a", "b");
+    PreparedCommit next = prepare(1, "c");
+    interruptedAt(
+            1,
+            () -> {
+              transactions.commit(commit);
+              transactions.commit(next);
+              warehouse.sound().materializer().compactAll(stream);
+              warehouse.clock.advance(Duration.ofMinutes(minutesAsleep));
+            })
+        .commit(commit);
+    assertStreamHolds("a", "b", "c");
+  }
+
+  @Test
+  void aRestoreGivesUpOnlyItsOwnNewerWorkAndWhoeverNeedsThatFailsLoudly() {
+    PreparedCommit inState = prepare(0, "a");
+    PreparedCommit newer = prepare(1, "b");
+    transactions.abortLineage(stream.ref(), UUID.randomUUID(), 0);
+    transactions.abortLineage(stream.ref(), lineage, 1);
+    transactions.commit(inState);
+    assertFails(
+        DATA_LOSS,
+        () -> transactions.commit(newer),
+        "default.events",
+        newer.stagingId(),
+        "given up");
+    assertStreamHolds("a");
+  }
+
+  @Test
+  void aStaleReadCannotPassOffAnOpenTransactionAsFinished() {
+    PreparedCommit commit = prepare(0, "a");
+    AtomicBoolean stale = new AtomicBoolean(true);
+    warehouse
+        .throughMetadata(
+            store ->
+                new ForwardingMetadataStore(store) {
+                  @Override
+                  public Optional<Entry> get(Key key) {
+                    return key.name().equals(commit.stagingId()) && stale.getAndSet(false)
+                        ? Optional.empty()
+                        : super.get(key);
+                  }
+                })
+        .transactions()
+        .commit(commit);
+    assertStreamHolds("a");
+  }
+
+  @Test
+  void theFirstListUnderADecisionWinsEvenIfItsCommitterDies() {
+    UUID decision = UUID.randomUUID();
+    List<PreparedCommit> first = List.of(prepare(0, "a", "b"), prepare(1, "c"));
+    crashMidway(crashing -> crashing.commitOnce(decision, first));
+    transactions.abortLineage(stream.ref(), lineage, 0);
+
+    List<PreparedCommit> rerun = List.of(prepare(0, "a", "b"), prepare(1, "c"));
+    transactions.commitOnce(decision, rerun);
+    transactions.commitOnce(decision, first);
+    assertStreamHolds("a", "b", "c");
+    assertFails(DATA_LOSS, () -> transactions.commit(rerun.get(0)), "given up");
+  }
+
+  @Test
+  void aCommitToADroppedStreamFails() {
+    PreparedCommit commit = prepare(0, "a");
+    warehouse.api().dropStream(stream.id());
+    warehouse.create("events", "v STRING", "format", "raw");
+    assertFails(NOT_FOUND, () -> transactions.commit(commit), "default.events", "dropped");
+  }
+}

@@ -1,0 +1,180 @@
+package dev.lakestream.internal.write;
+
+import static dev.lakestream.api.LakestreamException.Kind.UNAVAILABLE;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.lakestream.api.Position;
+import dev.lakestream.api.StreamRecord;
+import dev.lakestream.internal.catalog.StreamDescriptor;
+import dev.lakestream.internal.index.IndexKey;
+import dev.lakestream.internal.log.IndexRecord;
+import dev.lakestream.internal.store.Key;
+import dev.lakestream.internal.warehouse.Warehouse;
+import dev.lakestream.testing.ForwardingMetadataStore;
+import dev.lakestream.testing.ForwardingObjectStore;
+import dev.lakestream.testing.WarehouseTest;
+import java.time.Duration;
+import java.util.List;
+import java.util.Random;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.LongStream;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+
+class WalWriterTest extends WarehouseTest {
+  private StreamDescriptor stream;
+
+  @BeforeEach
+  void createStream() {
+    stream = warehouse.create("events", "v STRING", "format", "raw", "partitions", "1");
+  }
+
+  private WalWriter writer(Warehouse through) {
+    return WalWriter.direct(through.storage(), stream, Duration.ofHours(1));
+  }
+
+  private static long acknowledge(WalWriter writer, String value) {
+    CompletableFuture<Position> position =
+        writer.appendAcknowledged(0, 1, null, value.getBytes(UTF_8), List.of());
+    writer.flush();
+    return position.join().offset();
+  }
+
+  @Test
+  void aResentPutIsReadOnceAndAcknowledgedAtItsFirstOffset() {
+    Warehouse resending =
+        warehouse.throughMetadata(
+            store ->
+                new ForwardingMetadataStore(store) {
+                  @Override
+                  public Entry append(Key prefix, byte[] value, long... deltas) {
+                    super.append(prefix, value, deltas);
+                    return super.append(prefix, value, deltas);
+                  }
+                });
+    try (WalWriter writer = writer(resending)) {
+      assertThat(acknowledge(writer, "a")).isZero();
+      assertThat(acknowledge(writer, "b")).isEqualTo(2);
+    }
+    assertThat(warehouse.values(stream, 0)).containsExactly("a", "b");
+    assertThat(warehouse.api().log(stream.id(), 0).read(1, 9))
+        .extracting(StreamRecord::offset)
+        .containsExactly(2L);
+  }
+
+  @Test
+  void aCopyThatArrivesAfterCompactionIsStillVoid() {
+    warehouse.write(stream, 0, "a");
+    IndexRecord original = warehouse.indexRecords(stream, 0).get(0);
+    warehouse.write(stream, 0, "b");
+    warehouse.sound().materializer().compactAll(stream);
+
+    warehouse
+        .storage()
+        .metadata()
+        .append(
+            IndexKey.sequence(stream.log(0).logId()),
+            original.value().toBytes(),
+            1,
+            original.value().payloadBytes());
+    assertThat(warehouse.values(stream, 0)).containsExactly("a", "b");
+    warehouse.sound().materializer().compactAll(stream);
+    assertThat(warehouse.values(stream, 0)).containsExactly("a", "b");
+    assertThat(warehouse.tableColumn("events", "v")).containsExactlyInAnyOrder("a", "b");
+  }
+
+  @Test
+  void aPutPastItsDeadlineIsVoidAndTheWriterStartsAgain() {
+    AtomicBoolean stall = new AtomicBoolean(true);
+    Warehouse stalling =
+        warehouse.throughMetadata(
+            store ->
+                new ForwardingMetadataStore(store) {
+                  @Override
+                  public Entry append(Key prefix, byte[] value, long... deltas) {
+                    if (stall.getAndSet(false)) {
+                      warehouse.clock.advance(Duration.ofMinutes(11));
+                    }
+                    return super.append(prefix, value, deltas);
+                  }
+                });
+    try (WalWriter writer = writer(stalling)) {
+      assertThat(acknowledge(writer, "a")).isEqualTo(1);
+    }
+    assertThat(warehouse.indexRecords(stream, 0))
+        .extracting(IndexRecord::isLate)
+        .containsExactly(true, false);
+    assertThat(warehouse.values(stream, 0)).containsExactly("a");
+  }
+
+  @Test
+  @Timeout(60)
+  void uploadsRunSideBySideThenHoldTheCallerBackAndKeepTheirOrder() throws Exception {
+    CompletableFuture<Void> gate = new CompletableFuture<>();
+    AtomicInteger started = new AtomicInteger();
+    Warehouse slow =
+        warehouse.throughObjects(
+            store ->
+                new ForwardingObjectStore(store) {
+                  @Override
+                  public void put(String key, byte[] content) {
+                    started.incrementAndGet();
+                    gate.join();
+                    super.put(key, content);
+                  }
+                });
+    AtomicInteger appended = new AtomicInteger();
+    try (WalWriter writer = writer(slow)) {
+      Thread producer =
+          new Thread(
+              () -> {
+                byte[] value = new byte[1 << 20];
+                new Random(1).nextBytes(value);
+                for (int i = 0; i < 60; i++) {
+                  writer.append(0, i, null, 0, value, value.length, List.of());
+                  appended.incrementAndGet();
+                }
+              });
+      producer.start();
+      while (started.get() < 4 || producer.getState() != Thread.State.WAITING) {
+        Thread.sleep(10);
+      }
+      assertThat(started).hasValue(4);
+      assertThat(appended).hasValueLessThanOrEqualTo(40);
+      gate.complete(null);
+      producer.join();
+      writer.flush();
+    }
+    assertThat(warehouse.records(stream, 0).stream().map(StreamRecord::timestampMillis).toList())
+        .isEqualTo(LongStream.range(0, 60).boxed().toList());
+  }
+
+  @Test
+  void nothingOvertakesARecordThatCouldNotBeStored() {
+    AtomicBoolean down = new AtomicBoolean();
+    Warehouse failing =
+        warehouse.throughObjects(
+            store ->
+                new ForwardingObjectStore(store) {
+                  @Override
+                  public void put(String key, byte[] content) {
+                    if (down.get()) {
+                      throw UNAVAILABLE.error("disk full");
+                    }
+                    super.put(key, content);
+                  }
+                });
+    try (WalWriter writer = writer(failing)) {
+      acknowledge(writer, "a");
+      down.set(true);
+      assertFails(UNAVAILABLE, () -> acknowledge(writer, "b"), "disk full");
+      down.set(false);
+      assertFails(UNAVAILABLE, () -> acknowledge(writer, "c"), "disk full");
+    }
+    assertThat(warehouse.values(stream, 0)).containsExactly("a");
+  }
+}
