@@ -1,0 +1,105 @@
+package dev.lakestream.materialize;
+
+import dev.lakestream.api.LakestreamException;
+import dev.lakestream.internal.catalog.StreamDescriptor;
+import dev.lakestream.internal.catalog.StreamRef;
+import dev.lakestream.internal.log.CompactedRange;
+import dev.lakestream.internal.store.Futures;
+import dev.lakestream.internal.store.Storage;
+import dev.lakestream.internal.warehouse.Warehouse;
+import dev.lakestream.internal.warehouse.WarehouseConfig;
+import java.io.PrintStream;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.function.BiConsumer;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Prints a line for each commit. It watches the journals, and so works in the client wherever the
+ * job runs.
+ */
+final class ProgressPrinter implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(ProgressPrinter.class);
+  private static final Duration POLL_INTERVAL = Duration.ofSeconds(2);
+
+  private final Scope scope;
+  private final PrintStream out;
+  private final Worker worker;
+  private final long startNanos = System.nanoTime();
+  private final Map<StreamRef, JournalTail> tails = new HashMap<>();
+  private Tally total = Tally.NOTHING;
+
+  /** Commits from before this call are not printed. */
+  ProgressPrinter(WarehouseConfig config, Scope scope, PrintStream out) {
+    this.scope = scope;
+    this.out = out;
+    this.worker = new Worker("progress", config);
+    Futures.await(worker.submit(warehouse -> forEachStream(warehouse, this::skipToEnd)));
+    keepPrinting();
+  }
+
+  @SuppressWarnings("FutureReturnValueIgnored") // forEachStream deals with failures.
+  private void keepPrinting() {
+    worker
+        .submitAfter(POLL_INTERVAL, warehouse -> forEachStream(warehouse, this::printCommits))
+        .thenRun(this::keepPrinting);
+  }
+
+  void printSummary() {
+    Tally committed = printRest();
+    out.printf(
+        Locale.ROOT,
+        "Materialized %s in %.1f s: %s%n",
+        Tally.count(tails.size(), "stream"),
+        (System.nanoTime() - startNanos) / 1e9,
+        committed.equals(Tally.NOTHING) ? "nothing new" : committed);
+  }
+
+  private Tally printRest() {
+    return Futures.await(worker.submit(warehouse -> forEachStream(warehouse, this::printCommits)));
+  }
+
+  /** Returns the total so far. What fails here fails in the job too, which reports it. */
+  private Tally forEachStream(Warehouse warehouse, BiConsumer<Storage, StreamRef> step) {
+    try {
+      List<StreamRef> streams = scope.find(warehouse).stream().map(StreamDescriptor::ref).toList();
+      tails.keySet().retainAll(new HashSet<>(streams));
+      for (StreamRef ref : streams) {
+        Attempts.run(warehouse, ref, stream -> step.accept(warehouse.storage(), ref))
+            .ifPresent(e -> LOG.debug("Cannot read the journal of stream {}", ref.id(), e));
+      }
+    } catch (LakestreamException e) {
+      LOG.debug("Cannot list the streams", e);
+    }
+    return total;
+  }
+
+  private void skipToEnd(Storage storage, StreamRef stream) {
+    tails.put(stream, JournalTail.fromNow(storage, stream));
+  }
+
+  private void printCommits(Storage storage, StreamRef stream) {
+    JournalTail tail = tails.computeIfAbsent(stream, ref -> new JournalTail(storage, ref));
+    for (List<CompactedRange> commit : tail.poll()) {
+      Tally tally = Tally.of(commit);
+      total = total.plus(tally);
+      out.println(stream.id() + ": " + tally);
+    }
+  }
+
+  @Override
+  public void close() {
+    try {
+      if (!Thread.currentThread().isInterrupted()) {
+        printRest();
+      }
+    } finally {
+      worker.close();
+    }
+  }
+}

@@ -1,0 +1,83 @@
+package dev.lakestream.materialize;
+
+import dev.lakestream.internal.warehouse.Warehouse;
+import dev.lakestream.internal.warehouse.WarehouseConfig;
+import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executors;
+import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** A thread with a warehouse of its own, which keeps slow store calls off Flink's threads. */
+final class Worker implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(Worker.class);
+  private static final long CLOSE_SECONDS = 20;
+
+  private final WarehouseConfig config;
+  private final ScheduledExecutorService thread;
+  private volatile @Nullable Warehouse warehouse;
+
+  Worker(String name, WarehouseConfig config) {
+    this.config = config;
+    this.thread =
+        Executors.newSingleThreadScheduledExecutor(
+            steps -> {
+              Thread created = new Thread(steps, "lakestream-" + name);
+              created.setDaemon(true);
+              return created;
+            });
+  }
+
+  /** Whether the calling step should give up, because its worker is being closed. */
+  static boolean isCancelled() {
+    return Thread.currentThread().isInterrupted();
+  }
+
+  <T> CompletableFuture<T> submit(Function<Warehouse, T> step) {
+    return submitAfter(Duration.ZERO, step);
+  }
+
+  /** Steps run one at a time. Once the worker is closed, none starts or completes. */
+  @SuppressWarnings("FutureReturnValueIgnored") // The step's own future carries its outcome.
+  <T> CompletableFuture<T> submitAfter(Duration delay, Function<Warehouse, T> step) {
+    try {
+      return CompletableFuture.supplyAsync(
+          () -> step.apply(warehouse()),
+          task -> thread.schedule(task, delay.toMillis(), TimeUnit.MILLISECONDS));
+    } catch (RejectedExecutionException closed) {
+      return new CompletableFuture<>();
+    }
+  }
+
+  private Warehouse warehouse() {
+    Warehouse open = warehouse;
+    if (open == null) {
+      open = Warehouse.open(config);
+      warehouse = open;
+    }
+    return open;
+  }
+
+  /** Cancels the running step, and waits for it. */
+  @Override
+  public void close() {
+    thread.shutdownNow();
+    try {
+      if (!thread.awaitTermination(CLOSE_SECONDS, TimeUnit.SECONDS)) {
+        LOG.warn("A store call to warehouse {} is still running as the job closes", config);
+      }
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+    } finally {
+      Warehouse open = warehouse;
+      if (open != null) {
+        open.close();
+      }
+    }
+  }
+}
