@@ -1,0 +1,97 @@
+package dev.lakestream.flink.internal.sink;
+
+import static dev.lakestream.api.LakestreamException.Kind.INVALID;
+
+import dev.lakestream.api.StreamId;
+import dev.lakestream.internal.catalog.StreamRef;
+import dev.lakestream.internal.write.PreparedCommit;
+import java.io.DataInput;
+import java.io.DataOutput;
+import java.io.IOException;
+import java.util.UUID;
+import org.apache.flink.core.io.SimpleVersionedSerializer;
+import org.apache.flink.core.memory.DataInputDeserializer;
+import org.apache.flink.core.memory.DataOutputSerializer;
+
+/** The sink's state as savepoints hold it. A change needs a new version beside the old. */
+final class SinkSerializers {
+  private static final int VERSION = 1;
+
+  private SinkSerializers() {}
+
+  static final class ForWriterState implements SimpleVersionedSerializer<WriterState> {
+    @Override
+    public int getVersion() {
+      return VERSION;
+    }
+
+    @Override
+    public byte[] serialize(WriterState state) throws IOException {
+      DataOutputSerializer out = begin(state.stream());
+      writeUuid(state.lineage(), out);
+      out.writeLong(state.nextSequence());
+      return out.getCopyOfBuffer();
+    }
+
+    @Override
+    public WriterState deserialize(int version, byte[] bytes) throws IOException {
+      DataInput in = open(version, bytes);
+      return new WriterState(readStream(in), readUuid(in), in.readLong());
+    }
+  }
+
+  static final class ForCommittable implements SimpleVersionedSerializer<Committable> {
+    @Override
+    public int getVersion() {
+      return VERSION;
+    }
+
+    @Override
+    public byte[] serialize(Committable committable) throws IOException {
+      DataOutputSerializer out = begin(committable.commit().stream());
+      out.writeUTF(committable.commit().stagingId());
+      UUID decision = committable.decision();
+      out.writeBoolean(decision != null);
+      if (decision != null) {
+        writeUuid(decision, out);
+      }
+      return out.getCopyOfBuffer();
+    }
+
+    @Override
+    public Committable deserialize(int version, byte[] bytes) throws IOException {
+      DataInput in = open(version, bytes);
+      PreparedCommit commit = new PreparedCommit(readStream(in), in.readUTF());
+      return new Committable(commit, in.readBoolean() ? readUuid(in) : null);
+    }
+  }
+
+  private static DataOutputSerializer begin(StreamRef stream) throws IOException {
+    DataOutputSerializer out = new DataOutputSerializer(256);
+    out.writeUTF(stream.id().toString());
+    out.writeUTF(stream.incarnation());
+    return out;
+  }
+
+  private static DataInput open(int version, byte[] bytes) {
+    if (version != VERSION) {
+      throw INVALID.error(
+          "Cannot read sink state of version %d: this connector knows version %d. Restore with the connector that wrote it, or a newer one.",
+          version, VERSION);
+    }
+    return new DataInputDeserializer(bytes);
+  }
+
+  private static StreamRef readStream(DataInput in) throws IOException {
+    return new StreamRef(StreamId.parse(in.readUTF()), in.readUTF());
+  }
+
+  private static void writeUuid(UUID uuid, DataOutput out) throws IOException {
+    out.writeLong(uuid.getMostSignificantBits());
+    out.writeLong(uuid.getLeastSignificantBits());
+  }
+
+  private static UUID readUuid(DataInput in) throws IOException {
+    return new UUID(in.readLong(), in.readLong());
+  }
+}
