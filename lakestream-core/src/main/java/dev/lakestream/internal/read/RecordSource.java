@@ -9,8 +9,10 @@ import dev.lakestream.internal.vector.RecordBatch;
 /** Records as they were written: straight from the WAL, or rebuilt from Parquet. */
 final class RecordSource implements BatchSource<RecordBatch> {
   private final Storage storage;
+  private final boolean rebuildsValues;
 
-  RecordSource(Storage storage) {
+  RecordSource(Storage storage, boolean rebuildsValues) {
+    this.rebuildsValues = rebuildsValues;
     this.storage = storage;
   }
 
@@ -29,11 +31,15 @@ final class RecordSource implements BatchSource<RecordBatch> {
     ParquetObject data = range.data();
     ParquetObject deadLetters = range.deadLetters();
     Batches<RecordBatch> good =
-        data == null
-            ? () -> null
-            : ReplayedRecords.ofData(storage, slice, data, range.schemaVersion());
+        data == null ? () -> null : openData(slice, data, range.schemaVersion());
     return deadLetters == null
         ? good
         : new MergedRecords(good, ReplayedRecords.ofDeadLetters(storage, slice, deadLetters));
+  }
+
+  private Batches<RecordBatch> openData(LogSlice slice, ParquetObject data, int schemaVersion) {
+    return rebuildsValues
+        ? ReplayedRecords.ofData(storage, slice, data, schemaVersion)
+        : ReplayedRecords.ofEnvelopes(storage, slice, data);
   }
 }

@@ -35,6 +35,13 @@ final class ReplayedRecords implements Batches<RecordBatch> {
         new ParquetRows(storage, slice, file, ENVELOPE, false), ReplayedRecords::raw);
   }
 
+  /** Leaves every value null. */
+  static ReplayedRecords ofEnvelopes(Storage storage, LogSlice slice, ParquetObject file) {
+    List<Column> columns = ENVELOPE.subList(0, ENVELOPE.indexOf(StreamColumns.RAW));
+    return new ReplayedRecords(
+        new ParquetRows(storage, slice, file, columns, false), ReplayedRecords::nulls);
+  }
+
   static ReplayedRecords ofData(
       Storage storage, LogSlice slice, ParquetObject file, int schemaVersion) {
     List<Column> columns = new ArrayList<>(ENVELOPE);
@@ -58,6 +65,14 @@ final class ReplayedRecords implements Batches<RecordBatch> {
         (BytesVector) read.field(1),
         values.apply(read),
         (ListVector) read.field(2));
+  }
+
+  private static BytesVector nulls(StructVector read) {
+    BytesVector values = new BytesVector(read.size());
+    for (int row = 0; row < read.size(); row++) {
+      values.appendNull();
+    }
+    return values;
   }
 
   private static BytesVector raw(StructVector read) {

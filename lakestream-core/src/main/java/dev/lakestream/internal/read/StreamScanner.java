@@ -62,7 +62,16 @@ public final class StreamScanner<B> implements AutoCloseable {
   /** Reads every record as it was written, dead letters and tombstones too. */
   public static StreamScanner<RecordBatch> ofRecords(
       Storage storage, TrimPolicy trimPolicy, ScanListener listener) {
-    return new StreamScanner<>(storage, new RecordSource(storage), trimPolicy, listener);
+    return new StreamScanner<>(storage, new RecordSource(storage, true), trimPolicy, listener);
+  }
+
+  /**
+   * Reads the same records as {@link #ofRecords}, for a caller that never looks at their values. It
+   * spares rebuilding those of compacted records, which come out null.
+   */
+  public static StreamScanner<RecordBatch> ofEnvelopes(
+      Storage storage, TrimPolicy trimPolicy, ScanListener listener) {
+    return new StreamScanner<>(storage, new RecordSource(storage, false), trimPolicy, listener);
   }
 
   /**
