@@ -10,6 +10,37 @@
   <artifactId>spark-connector-lakestream</artifactId>
   <name>Lakestream Spark connector</name>
 
+  <properties>
+    <!-- Build and test on the release that Spark ships. -->
+    <jackson.version>2.21.2</jackson.version>
+  </properties>
+
+  <!-- Spark asks for an older Parquet than the core does, and a mix of the two does not link. -->
+  <dependencyManagement>
+    <dependencies>
+      <dependency>
+        <groupId>org.apache.parquet</groupId>
+        <artifactId>parquet-common</artifactId>
+        <version>${parquet.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>org.apache.parquet</groupId>
+        <artifactId>parquet-encoding</artifactId>
+        <version>${parquet.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>org.apache.parquet</groupId>
+        <artifactId>parquet-format-structures</artifactId>
+        <version>${parquet.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>org.apache.parquet</groupId>
+        <artifactId>parquet-jackson</artifactId>
+        <version>${parquet.version}</version>
+      </dependency>
+    </dependencies>
+  </dependencyManagement>
+
   <dependencies>
     <dependency>
       <groupId>dev.lakestream</groupId>

@@ -1,0 +1,35 @@
+package dev.lakestream.spark.internal.source;
+
+import dev.lakestream.internal.read.LogSlice;
+import dev.lakestream.internal.read.ScanListener;
+import dev.lakestream.internal.read.StreamScanner;
+import dev.lakestream.internal.read.TrimPolicy;
+import dev.lakestream.internal.store.Storage;
+import dev.lakestream.internal.vector.RecordBatch;
+import dev.lakestream.internal.vector.StructVector;
+import dev.lakestream.spark.internal.scan.Projection;
+import java.util.List;
+import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.sql.types.StructType;
+
+/** Some of the columns of raw records. */
+record RecordProjection(List<RecordColumn> columns) implements Projection<RecordBatch> {
+  @Override
+  public StructType schema() {
+    return DataTypes.createStructType(columns.stream().map(RecordColumn::field).toList());
+  }
+
+  @Override
+  public StreamScanner<RecordBatch> open(
+      Storage storage, TrimPolicy policy, ScanListener listener) {
+    return columns.contains(RecordColumn.VALUE)
+        ? StreamScanner.ofRecords(storage, policy, listener)
+        : StreamScanner.ofEnvelopes(storage, policy, listener);
+  }
+
+  @Override
+  public StructVector toRows(LogSlice slice, RecordBatch records) {
+    return StructVector.wrap(
+        columns.stream().map(column -> column.vector(slice, records)).toList(), records.size());
+  }
+}

@@ -1,0 +1,59 @@
+package dev.lakestream.spark.internal.source;
+
+import static dev.lakestream.api.LakestreamException.Kind.INVALID;
+
+import dev.lakestream.spark.internal.scan.ReadOptions;
+import dev.lakestream.spark.internal.scan.StreamScanBuilder;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Set;
+import org.apache.spark.sql.connector.catalog.CatalogV2Util;
+import org.apache.spark.sql.connector.catalog.SupportsRead;
+import org.apache.spark.sql.connector.catalog.TableCapability;
+import org.apache.spark.sql.connector.read.ScanBuilder;
+import org.apache.spark.sql.util.CaseInsensitiveStringMap;
+
+/** The records of the subscribed streams, as they were written. */
+final class RecordTable implements SupportsRead {
+  private final Map<String, String> given;
+  private final SourceOptions options;
+
+  RecordTable(Map<String, String> given) {
+    this.given = ReadOptions.respell(given, SourceOptions.KEYS);
+    this.options = SourceOptions.parse(given);
+  }
+
+  @Override
+  public String name() {
+    return "lakestream(" + options.subscription().text() + ")";
+  }
+
+  @Override
+  public org.apache.spark.sql.connector.catalog.Column[] columns() {
+    return CatalogV2Util.structTypeToV2Columns(options.columns().schema());
+  }
+
+  @Override
+  public Set<TableCapability> capabilities() {
+    return Set.of(TableCapability.BATCH_READ);
+  }
+
+  @Override
+  public ScanBuilder newScanBuilder(CaseInsensitiveStringMap perRead) {
+    // These repeat the table's own, unless it is in the session catalog and the read adds some.
+    Map<String, String> merged = new HashMap<>(given);
+    merged.putAll(ReadOptions.respell(perRead.asCaseSensitiveMap(), SourceOptions.KEYS));
+    SourceOptions scan = SourceOptions.parse(merged);
+    if (!scan.columns().equals(options.columns())) {
+      throw INVALID.error(
+          "Cannot change option 'includeHeaders' for one read of %s: it decides the columns. Set it where the table is defined.",
+          name());
+    }
+    return new StreamScanBuilder(
+        scan.config(),
+        scan.subscription().select(),
+        scan.read(),
+        scan.columns(),
+        names -> new RecordProjection(names.stream().map(RecordColumn::named).toList()));
+  }
+}

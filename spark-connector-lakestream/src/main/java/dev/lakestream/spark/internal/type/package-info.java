@@ -1,0 +1,2 @@
+/** Column types and vectors, as Spark sees them. */
+package dev.lakestream.spark.internal.type;
