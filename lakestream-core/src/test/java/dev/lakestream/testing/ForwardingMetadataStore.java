@@ -49,6 +49,16 @@ public class ForwardingMetadataStore implements MetadataStore {
   }
 
   @Override
+  public Entry putEphemeral(Key key, byte[] value) {
+    return delegate.putEphemeral(key, value);
+  }
+
+  @Override
+  public Optional<Watch> watch(Key sequence, Runnable onAppend) {
+    return delegate.watch(sequence, onAppend);
+  }
+
+  @Override
   public void delete(Key key) {
     delegate.delete(key);
   }

@@ -46,6 +46,25 @@ public interface MetadataStore extends AutoCloseable {
    */
   Entry append(Key prefix, byte[] value, long... deltas);
 
+  /**
+   * Writes a record that goes when this client closes or its session expires.
+   *
+   * @throws UnsupportedOperationException if the store has no sessions
+   */
+  default Entry putEphemeral(Key key, byte[] value) {
+    throw new UnsupportedOperationException(
+        "Cannot write " + key.path() + ": this metadata store has no sessions");
+  }
+
+  /**
+   * Runs {@code onAppend}, which must not block, when the sequence with that prefix grows. It is
+   * only a hint, which may be missed or repeated, so callers still poll. Empty if the store cannot
+   * push.
+   */
+  default Optional<Watch> watch(Key sequence, Runnable onAppend) {
+    return Optional.empty();
+  }
+
   /** Does nothing if the record is missing. */
   void delete(Key key);
 
@@ -57,6 +76,12 @@ public interface MetadataStore extends AutoCloseable {
 
   @Override
   void close();
+
+  /** A subscription to a sequence. Closing it twice, or after its store, is harmless. */
+  interface Watch extends AutoCloseable {
+    @Override
+    void close();
+  }
 
   /**
    * A stored record.

@@ -131,6 +131,15 @@ public abstract class MetadataStoreContract {
   }
 
   @Test
+  void refusesBoundsThatAreNotSiblings() {
+    Key from = Key.of("/p/a");
+    for (Key until : new Key[] {Key.of("/q/z"), Key.of("/p/z/z"), new Key("/p/z", "other")}) {
+      assertThatIllegalArgumentException().isThrownBy(() -> store.scan(from, until, 1));
+      assertThatIllegalArgumentException().isThrownBy(() -> store.deleteRange(from, until));
+    }
+  }
+
+  @Test
   void appendsByAddingDeltasToTheHighestKey() {
     assertThat(store.append(LOG, EMPTY, 3, 5_000_000_000L).key())
         .isEqualTo(logKey(3, 5_000_000_000L));

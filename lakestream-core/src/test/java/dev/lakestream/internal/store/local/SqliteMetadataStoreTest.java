@@ -69,12 +69,11 @@ class SqliteMetadataStoreTest extends MetadataStoreContract {
   }
 
   @Test
-  void refusesBoundsThatAreNotSiblings() {
-    Key from = Key.of("/p/a");
-    for (Key until : new Key[] {Key.of("/q/z"), Key.of("/p/z/z"), new Key("/p/z", "other")}) {
-      assertThatIllegalArgumentException().isThrownBy(() -> store.scan(from, until, 1));
-      assertThatIllegalArgumentException().isThrownBy(() -> store.deleteRange(from, until));
-    }
+  void hasNeitherWatchesNorSessions() {
+    assertThat(store.watch(LOG, () -> {})).isEmpty();
+    assertThatThrownBy(() -> store.putEphemeral(KEY, EMPTY))
+        .isInstanceOf(UnsupportedOperationException.class);
+    assertThat(store.get(KEY)).isEmpty();
   }
 
   @Test
