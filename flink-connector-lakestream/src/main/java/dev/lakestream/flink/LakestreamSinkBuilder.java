@@ -119,6 +119,8 @@ public final class LakestreamSinkBuilder<T> {
   }
 
   private static void checkSerializable(@Nullable Object function) {
-    ClosureCleaner.clean(function, ClosureCleanerLevel.RECURSIVE, true);
+    // The cleaner passes over lambdas, even when it is asked to check.
+    ClosureCleaner.clean(function, ClosureCleanerLevel.RECURSIVE, false);
+    ClosureCleaner.ensureSerializable(function);
   }
 }

@@ -1,27 +1,32 @@
 package dev.lakestream.flink.internal.sink;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
 import java.io.Serializable;
 import java.util.UUID;
-import org.apache.flink.api.common.JobID;
+import org.apache.flink.api.connector.sink2.WriterInitContext;
 
 /**
- * What is settled when a job's graph is made. The names that it gives survive a failover, and
- * differ between jobs: a job id alone can be used again, and a graph can be submitted again.
+ * What is settled when a job's graph is made. The names that it gives survive a failover, and are
+ * otherwise unique. That takes three parts: a job id can be used again, a graph can be submitted
+ * again, and one sink object can be attached to several data streams.
  */
 record JobPlan(Protocol protocol, UUID graph) implements Serializable {
   /** The lineage of a writer that starts with no checkpoint behind it. */
-  UUID firstLineage(JobID job, int subtask) {
-    return name(job, "writer-" + subtask);
+  UUID firstLineage(WriterInitContext writer) {
+    return name(writer, "writer-" + writer.getTaskInfo().getIndexOfThisSubtask());
   }
 
   /** The name under which {@link Protocol#COMMIT_AT_END} commits. */
-  UUID decision(JobID job) {
-    return name(job, "decision");
+  UUID decision(WriterInitContext writer) {
+    return name(writer, "decision");
   }
 
-  private UUID name(JobID job, String role) {
-    return UUID.nameUUIDFromBytes((graph + "/" + job + "/" + role).getBytes(UTF_8));
+  private UUID name(WriterInitContext writer, String role) {
+    // The only place where Flink's public API shows a writer its operator's id.
+    String operator = requireNonNull(writer.metricGroup().getAllVariables().get("<operator_id>"));
+    String name = graph + "/" + writer.getJobInfo().getJobId() + "/" + operator + "/" + role;
+    return UUID.nameUUIDFromBytes(name.getBytes(UTF_8));
   }
 }

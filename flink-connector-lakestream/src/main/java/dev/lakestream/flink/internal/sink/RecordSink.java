@@ -46,7 +46,7 @@ public class RecordSink<T>
   }
 
   @Override
-  public final DataStream<CommittableMessage<Committable>> addPreCommitTopology(
+  public DataStream<CommittableMessage<Committable>> addPreCommitTopology(
       DataStream<CommittableMessage<Committable>> committables) {
     Protocol protocol = Protocol.choose(config, committables);
     plan = new JobPlan(protocol, UUID.randomUUID());
@@ -55,12 +55,12 @@ public class RecordSink<T>
   }
 
   @Override
-  public final SinkWriter<T> createWriter(WriterInitContext context) throws IOException {
+  public SinkWriter<T> createWriter(WriterInitContext context) throws IOException {
     return restoreWriter(context, List.of());
   }
 
   @Override
-  public final StatefulSinkWriter<T, WriterState> restoreWriter(
+  public StatefulSinkWriter<T, WriterState> restoreWriter(
       WriterInitContext context, Collection<WriterState> inherited) throws IOException {
     JobPlan settled = requireNonNull(plan, "Add the sink to a job with DataStream.sinkTo");
     Warehouse warehouse = Warehouse.open(config.warehouse());
@@ -76,22 +76,22 @@ public class RecordSink<T>
   }
 
   @Override
-  public final Committer<Committable> createCommitter(CommitterInitContext context) {
+  public Committer<Committable> createCommitter(CommitterInitContext context) {
     return new TransactionCommitter(Warehouse.open(config.warehouse()));
   }
 
   @Override
-  public final SimpleVersionedSerializer<WriterState> getWriterStateSerializer() {
+  public SimpleVersionedSerializer<WriterState> getWriterStateSerializer() {
     return new SinkSerializers.ForWriterState();
   }
 
   @Override
-  public final SimpleVersionedSerializer<Committable> getCommittableSerializer() {
+  public SimpleVersionedSerializer<Committable> getCommittableSerializer() {
     return new SinkSerializers.ForCommittable();
   }
 
   @Override
-  public final SimpleVersionedSerializer<Committable> getWriteResultSerializer() {
+  public SimpleVersionedSerializer<Committable> getWriteResultSerializer() {
     return getCommittableSerializer();
   }
 }

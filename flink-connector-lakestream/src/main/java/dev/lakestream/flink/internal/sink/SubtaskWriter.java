@@ -43,10 +43,7 @@ final class SubtaskWriter<T>
     this.warehouse = warehouse;
     this.encoder = encoders.open(stream, context.asSerializationSchemaInitializationContext());
     this.start = takeOver(warehouse, stream.ref(), plan, context, inherited);
-    this.decision =
-        plan.protocol() == Protocol.COMMIT_AT_END
-            ? plan.decision(context.getJobInfo().getJobId())
-            : null;
+    this.decision = plan.protocol() == Protocol.COMMIT_AT_END ? plan.decision(context) : null;
     this.staged =
         plan.protocol() == Protocol.DIRECT
             ? null
@@ -72,10 +69,7 @@ final class SubtaskWriter<T>
         // After a scale-up, this index's first lineage may belong to another subtask.
         return new WriterState(stream, UUID.randomUUID(), 0);
       }
-      UUID lineage =
-          plan.firstLineage(
-              context.getJobInfo().getJobId(), context.getTaskInfo().getIndexOfThisSubtask());
-      states = List.of(new WriterState(stream, lineage, 0));
+      states = List.of(new WriterState(stream, plan.firstLineage(context), 0));
     }
     for (WriterState state : states) {
       warehouse.transactions().abortLineage(state.stream(), state.lineage(), state.nextSequence());

@@ -1,0 +1,159 @@
+package dev.lakestream.flink.internal.sink;
+
+import static java.util.stream.LongStream.range;
+import static org.apache.flink.connector.base.DeliveryGuarantee.AT_LEAST_ONCE;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.lakestream.flink.LocalFlink;
+import org.apache.flink.runtime.jobgraph.JobGraph;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class SinkCheckpointTest extends SinkJobTest {
+  @Test
+  void recordsAppearOnceAndOnlyAtTheirCheckpointWhateverFails() throws Exception {
+    start(graph(LocalFlink.withRestarts(checkpointed(), 4), sink(null), 2, 1000));
+
+    emitUpTo(100);
+    savepoint();
+    assertThat(openTransactions()).isEqualTo(2);
+    GatedIds.failing = true;
+    emitUpTo(100);
+    assertThat(openTransactions()).as("left by a failure before the first checkpoint").isZero();
+
+    savepoint();
+    emitUpTo(200);
+    savepoint();
+    emitUpTo(300);
+    assertThat(visible()).isEmpty();
+    checkpoint();
+    awaitVisible(300);
+    assertVisible(range(0, 300));
+
+    emitUpTo(400);
+    savepoint();
+    emitUpTo(500);
+    FaultySink.FAIL_BEFORE_COMMIT.set(true);
+    checkpoint();
+    awaitVisible(500);
+    assertVisible(range(0, 500));
+
+    emitUpTo(600);
+    FaultySink.FAIL_AFTER_COMMIT.set(true);
+    checkpoint();
+    await(() -> FaultySink.WRITER_METRICS.size() == 8);
+
+    FaultySink.FAIL_AT_ID.set(900);
+    runToEnd();
+    assertVisible(range(0, 1000));
+    assertThat(openTransactions()).isZero();
+    assertThat(FaultySink.WRITER_METRICS).as("two writers in each of five attempts").hasSize(10);
+  }
+
+  @Test
+  void rescalingCommitsWhatEachSavepointHolds() throws Exception {
+    start(graph(checkpointed(), sink(null), 2, 1000));
+    emitUpTo(200);
+    String pendingOfTwo = savepoint();
+    cancel();
+
+    restore(graph(checkpointed(), sink(null), 5, 1000), pendingOfTwo);
+    emitUpTo(400);
+    assertVisible(range(0, 200));
+    savepoint();
+    emitUpTo(500);
+    String pendingOfFive = savepoint();
+    emitUpTo(600);
+    savepoint();
+    cancel();
+
+    restore(graph(checkpointed(), sink(null), 1, 1000), pendingOfFive);
+    runToEnd();
+    assertVisible(range(0, 1000));
+    assertThat(openTransactions()).isZero();
+  }
+
+  @Test
+  void anOlderSavepointWritesAgainEvenUnderTheSameJobId() throws Exception {
+    JobGraph first = graph(checkpointed(), sink(null), 2, 700);
+    start(first);
+    emitUpTo(100);
+    String old = savepoint();
+    for (int limit = 200; limit <= 600; limit += 100) {
+      emitUpTo(limit);
+      checkpoint();
+    }
+    awaitVisible(600);
+    cancel();
+
+    restartCluster();
+    JobGraph second = graph(checkpointed(), sink(null), 2, 700);
+    second.setJobID(first.getJobID());
+    restore(second, old);
+    runToEnd();
+    assertVisible(range(0, 600), range(100, 700));
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void stopWithSavepointCommitsEverything(boolean drain) throws Exception {
+    start(graph(checkpointed(), sink(null), 2, GatedIds.ENDLESS));
+    emitUpTo(300);
+    stopWithSavepoint(drain);
+    assertVisible(range(0, 300));
+  }
+
+  @Test
+  void pendingCommitsSurviveAChangeOfGuaranteeOrOfCheckpointing() throws Exception {
+    start(graph(checkpointed(), sink(null), 2, 1000));
+    emitUpTo(100);
+    String pending = savepoint();
+    cancel();
+
+    restore(graph(checkpointed(), sink(AT_LEAST_ONCE), 2, 1000), pending);
+    emitUpTo(200);
+    String flushed = stopWithSavepoint(false);
+    assertVisible(range(0, 200));
+
+    restore(graph(checkpointed(), sink(null), 2, 1000), flushed);
+    emitUpTo(300);
+    pending = savepoint();
+    cancel();
+    assertVisible(range(0, 200));
+
+    restore(graph(LocalFlink.streaming(), sink(null), 2, 1000), pending);
+    runToEnd();
+    assertVisible(range(0, 1000));
+  }
+
+  @Test
+  void atLeastOnceShowsRecordsWithoutACheckpointAndLosesNone() throws Exception {
+    start(graph(LocalFlink.withRestarts(checkpointed(), 1), sink(AT_LEAST_ONCE), 2, 300));
+    emitUpTo(100);
+    checkpoint();
+    assertVisible(range(0, 100));
+    emitUpTo(200);
+    awaitVisible(200);
+
+    GatedIds.failing = true;
+    emitUpTo(200);
+    runToEnd();
+    assertVisible(range(0, 200), range(100, 300));
+  }
+
+  @Test
+  void stateDoesNotFitAStreamThatWasCreatedAgain() throws Exception {
+    start(graph(checkpointed(), sink(null), 2, 1000));
+    emitUpTo(100);
+    String savepoint = stopWithSavepoint(false);
+    catalog.dropStream(STREAM);
+    createStream();
+
+    restore(graph(checkpointed(), sink(AT_LEAST_ONCE), 2, 1000), savepoint);
+    assertThatThrownBy(this::runToEnd)
+        .hasStackTraceContaining("Stream default.ids was dropped after this job");
+    assertThat(visible()).isEmpty();
+  }
+}

@@ -1,0 +1,45 @@
+package dev.lakestream.flink.internal.sink;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.lakestream.api.StreamId;
+import dev.lakestream.internal.catalog.StreamRef;
+import dev.lakestream.internal.write.PreparedCommit;
+import java.io.IOException;
+import java.util.HexFormat;
+import java.util.UUID;
+import org.apache.flink.core.io.SimpleVersionedSerializer;
+import org.junit.jupiter.api.Test;
+
+class SinkSerializersTest {
+  private static final StreamRef STREAM = new StreamRef(StreamId.parse("a.b"), "i");
+  private static final String STREAM_HEX = "0003612e62" + "000169";
+  private static final UUID NAME = new UUID(1, 2);
+  private static final String NAME_HEX = "0000000000000001" + "0000000000000002";
+
+  @Test
+  void versionOneKeepsItsBytes() throws IOException {
+    PreparedCommit commit = new PreparedCommit(STREAM, "s");
+    assertStoredAs(
+        new SinkSerializers.ForWriterState(),
+        new WriterState(STREAM, NAME, 7),
+        STREAM_HEX + NAME_HEX + "0000000000000007");
+    assertStoredAs(
+        new SinkSerializers.ForCommittable(),
+        new Committable(commit, null),
+        STREAM_HEX + "000173" + "00");
+    assertStoredAs(
+        new SinkSerializers.ForCommittable(),
+        new Committable(commit, NAME),
+        STREAM_HEX + "000173" + "01" + NAME_HEX);
+  }
+
+  private static <T> void assertStoredAs(
+      SimpleVersionedSerializer<T> serializer, T state, String hex) throws IOException {
+    byte[] bytes = HexFormat.of().parseHex(hex);
+    assertThat(serializer.serialize(state)).isEqualTo(bytes);
+    assertThat(serializer.deserialize(1, bytes)).isEqualTo(state);
+    assertThatThrownBy(() -> serializer.deserialize(2, bytes)).hasMessageContaining("version 2");
+  }
+}
