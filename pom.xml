@@ -33,6 +33,7 @@
     <parquet.version>1.17.1</parquet.version>
     <hadoop.version>3.4.2</hadoop.version>
     <jackson.version>2.22.2</jackson.version>
+    <aws.version>2.59.7</aws.version>
     <slf4j.version>2.0.17</slf4j.version>
 
     <!-- The engines reach into these JDK packages; their own start scripts open them too. -->
@@ -137,6 +138,9 @@
           <configuration>
             <argLine>${test.jvm.args}</argLine>
             <failIfNoSpecifiedTests>false</failIfNoSpecifiedTests>
+            <environmentVariables>
+              <AWS_EC2_METADATA_DISABLED>true</AWS_EC2_METADATA_DISABLED>
+            </environmentVariables>
             <systemPropertyVariables>
               <project.root>${maven.multiModuleProjectDirectory}</project.root>
             </systemPropertyVariables>
