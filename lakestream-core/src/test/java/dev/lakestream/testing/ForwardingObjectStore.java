@@ -53,6 +53,11 @@ public class ForwardingObjectStore implements ObjectStore {
   }
 
   @Override
+  public long retries() {
+    return delegate.retries();
+  }
+
+  @Override
   public void close() {
     delegate.close();
   }

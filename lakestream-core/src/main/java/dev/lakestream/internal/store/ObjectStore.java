@@ -9,7 +9,8 @@ import java.util.OptionalLong;
  *
  * <p>Calls block and are safe from any thread. Failures are {@link LakestreamException}s that name
  * the object: {@code NOT_FOUND} if it is missing, {@code CORRUPT} if it ends before the range asked
- * for, {@code UNAVAILABLE} otherwise.
+ * for, {@code INVALID} if the options must change first, as when access is denied, and {@code
+ * UNAVAILABLE} otherwise.
  */
 public interface ObjectStore extends AutoCloseable {
 
@@ -39,6 +40,11 @@ public interface ObjectStore extends AutoCloseable {
 
   /** The absolute address of a key, as other engines' table readers expect it. */
   String uri(String key);
+
+  /** How many requests the store has repeated or resumed since it was opened. */
+  default long retries() {
+    return 0;
+  }
 
   @Override
   void close();
