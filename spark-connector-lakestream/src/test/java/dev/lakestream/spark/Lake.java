@@ -1,6 +1,7 @@
 package dev.lakestream.spark;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.lakestream.Lakestream;
 import dev.lakestream.api.Message;
@@ -17,9 +18,11 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import org.apache.spark.sql.DataFrameReader;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.execution.datasources.v2.BatchScanExec;
 
 /** The one Spark session that all tests share, and its warehouse, as catalog {@code lake}. */
 final class Lake {
@@ -52,6 +55,18 @@ final class Lake {
 
   static List<String> text(Dataset<Row> rows) {
     return rows.collectAsList().stream().map(row -> row.mkString(",")).toList();
+  }
+
+  static DataFrameReader raw() {
+    return SPARK.read().format("lakestream").options(OPTIONS);
+  }
+
+  static BatchScanExec scanOf(Dataset<Row> query) {
+    return (BatchScanExec) query.queryExecution().executedPlan().collectLeaves().head();
+  }
+
+  static void assertRefused(String statement, String... phrases) {
+    assertThatThrownBy(() -> sql(statement), statement).hasMessageContainingAll(phrases);
   }
 
   static void create(String stream, String columns, int partitions) {

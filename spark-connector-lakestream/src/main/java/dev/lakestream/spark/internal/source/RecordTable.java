@@ -2,6 +2,7 @@ package dev.lakestream.spark.internal.source;
 
 import static dev.lakestream.api.LakestreamException.Kind.INVALID;
 
+import dev.lakestream.internal.warehouse.Warehouse;
 import dev.lakestream.spark.internal.scan.ReadOptions;
 import dev.lakestream.spark.internal.scan.StreamScanBuilder;
 import java.util.HashMap;
@@ -21,6 +22,10 @@ final class RecordTable implements SupportsRead {
   RecordTable(Map<String, String> given) {
     this.given = ReadOptions.respell(given, SourceOptions.KEYS);
     this.options = SourceOptions.parse(given);
+    // Each query selects again. This one is so that a wrong name fails where it was written.
+    try (Warehouse warehouse = Warehouse.open(options.config())) {
+      options.subscription().select(warehouse.streams());
+    }
   }
 
   @Override
@@ -51,7 +56,7 @@ final class RecordTable implements SupportsRead {
     }
     return new StreamScanBuilder(
         scan.config(),
-        scan.subscription().select(),
+        scan.subscription()::select,
         scan.read(),
         scan.columns(),
         names -> new RecordProjection(names.stream().map(RecordColumn::named).toList()));

@@ -7,6 +7,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
+import org.apache.spark.sql.connector.catalog.TableCatalog;
 
 /** The checked options of the {@code lakestream} format. */
 record SourceOptions(
@@ -24,9 +25,7 @@ record SourceOptions(
 
   static SourceOptions parse(Map<String, String> given) {
     Map<String, String> options = ReadOptions.respell(given, KEYS);
-    // Spark makes up a location for each table of its session catalog, and passes it as a URI.
-    // Any other path is from load(path), and is refused.
-    options.entrySet().removeIf(e -> e.getKey().equals("path") && e.getValue().contains(":/"));
+    removeSessionCatalogsOwn(options);
     ReadOptions.checkKnown(
         options.keySet().stream().filter(key -> !WarehouseConfig.isKey(key)).toList(),
         KEYS,
@@ -40,5 +39,18 @@ record SourceOptions(
             Arrays.stream(RecordColumn.values())
                 .filter(column -> includeHeaders || column != RecordColumn.HEADERS)
                 .toList()));
+  }
+
+  /** Removes what Spark adds to the options of a table in its session catalog. */
+  private static void removeSessionCatalogsOwn(Map<String, String> options) {
+    // In CREATE TABLE: the statement's other clauses, and a prefixed copy of each option.
+    if (options.remove(TableCatalog.PROP_PROVIDER) != null) {
+      options.remove(TableCatalog.PROP_OWNER);
+      options.remove(TableCatalog.PROP_COMMENT);
+      options.keySet().removeIf(key -> key.startsWith(TableCatalog.OPTION_PREFIX));
+    }
+    // Afterwards: a location that it made up, as a URI. A path from load(name) stays, to be
+    // refused.
+    options.entrySet().removeIf(e -> e.getKey().equals("path") && e.getValue().contains(":/"));
   }
 }

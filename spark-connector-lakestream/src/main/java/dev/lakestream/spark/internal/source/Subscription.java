@@ -20,9 +20,10 @@ import java.util.regex.Pattern;
 /**
  * Which streams and partitions a read covers. They are looked up for each query.
  *
- * @param text the option's value
+ * @param key the option that was used
+ * @param text its value
  */
-record Subscription(String text, Function<Streams, List<Selection>> select) {
+record Subscription(String key, String text, Function<Streams, List<Selection>> selector) {
   private static final Option<List<String>> SUBSCRIBE = Option.names("subscribe");
   private static final Option<Pattern> PATTERN =
       new Option<>("subscribePattern", "", "a Java regular expression", Pattern::compile);
@@ -39,22 +40,20 @@ record Subscription(String text, Function<Streams, List<Selection>> select) {
           String.join(", ", KEYS), given);
     }
     String key = given.get(0);
-    String text = requireNonNull(options.get(key));
-    Function<Streams, List<Selection>> select = selector(key, options);
-    return new Subscription(
-        text,
-        streams -> {
-          List<Selection> found = select.apply(streams);
-          if (found.isEmpty()) {
-            throw NOT_FOUND.error(
-                "Option '%s' ('%s') matches no stream. Streams are named like shop.orders; check the option and the warehouse.",
-                key, text);
-          }
-          return found;
-        });
+    return new Subscription(key, requireNonNull(options.get(key)), parseSelector(key, options));
   }
 
-  private static Function<Streams, List<Selection>> selector(
+  List<Selection> select(Streams streams) {
+    List<Selection> found = selector.apply(streams);
+    if (found.isEmpty()) {
+      throw NOT_FOUND.error(
+          "Option '%s' ('%s') matches no stream. Streams are named like shop.orders; check the option and the warehouse.",
+          key, text);
+    }
+    return found;
+  }
+
+  private static Function<Streams, List<Selection>> parseSelector(
       String key, Map<String, String> options) {
     if (key.equals(SUBSCRIBE.key())) {
       List<StreamId> ids = SUBSCRIBE.get(options).stream().map(StreamId::parse).distinct().toList();
