@@ -8,7 +8,8 @@ import java.util.Optional;
  * Small versioned records, with Oxia's semantics and none that Oxia lacks.
  *
  * <p>Keys are ordered only among <em>siblings</em>: those that are equal up to their last slash and
- * have the same partition key. Siblings sort by the UTF-8 bytes of their names.
+ * have the same partition key. Siblings sort by the UTF-8 bytes of their names. Oxia cannot tell
+ * apart the partition keys that share a shard, so a look-up may also find their records.
  *
  * <p>Callers must expect that a write lands twice, that a conditional write which did land answers
  * with a conflict, and that a read is stale. Calls block and are safe from any thread. A failure is
@@ -58,8 +59,8 @@ public interface MetadataStore extends AutoCloseable {
 
   /**
    * Runs {@code onAppend}, which must not block, when the sequence with that prefix grows. It is
-   * only a hint, which may be missed or repeated, so callers still poll. Empty if the store cannot
-   * push.
+   * only a hint, which may be missed, be repeated or come before the record can be read, so callers
+   * still poll. Empty if the store cannot push.
    */
   default Optional<Watch> watch(Key sequence, Runnable onAppend) {
     return Optional.empty();

@@ -89,7 +89,7 @@ public final class SqliteMetadataStore implements MetadataStore {
 
   @Override
   public List<Entry> scan(Key from, Key until, int limit) {
-    requireSiblings(from, until);
+    from.requireSibling(until);
     if (limit < 0) {
       throw new IllegalArgumentException("The limit of a scan is negative: " + limit);
     }
@@ -140,7 +140,7 @@ public final class SqliteMetadataStore implements MetadataStore {
 
   @Override
   public void deleteRange(Key from, Key until) {
-    requireSiblings(from, until);
+    from.requireSibling(until);
     remove(from, RANGE, from.name(), until.name());
   }
 
@@ -213,7 +213,7 @@ public final class SqliteMetadataStore implements MetadataStore {
   private static List<Entry> select(
       SqliteConnection connection, Key sibling, String condition, Object... values)
       throws SQLException {
-    String parent = parent(sibling);
+    String parent = sibling.parent();
     return connection.query(
         "SELECT name, value, version, created_millis" + SIBLINGS + condition,
         row -> {
@@ -225,22 +225,12 @@ public final class SqliteMetadataStore implements MetadataStore {
 
   /** The shard and parent of the key, then the values. */
   private static Object[] parameters(Key key, Object... values) {
-    return Stream.concat(Stream.of(shard(key), parent(key)), Stream.of(values)).toArray();
+    return Stream.concat(Stream.of(shard(key), key.parent()), Stream.of(values)).toArray();
   }
 
   /** A primary key cannot hold NULL; the mark tells an empty partition key from none. */
   private static String shard(Key key) {
     return key.partitionKey() == null ? "" : "#" + key.partitionKey();
-  }
-
-  private static String parent(Key key) {
-    return key.path().substring(0, key.path().lastIndexOf('/') + 1);
-  }
-
-  private static void requireSiblings(Key from, Key until) {
-    if (!shard(from).equals(shard(until)) || !parent(from).equals(parent(until))) {
-      throw new IllegalArgumentException(from + " and " + until + " are not siblings");
-    }
   }
 
   private static Optional<Entry> first(List<Entry> entries) {

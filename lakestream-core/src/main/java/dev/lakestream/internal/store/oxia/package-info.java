@@ -1,0 +1,2 @@
+/** Metadata in a namespace of an Oxia cluster. */
+package dev.lakestream.internal.store.oxia;
