@@ -97,7 +97,9 @@ public final class FlinkTypes {
           ColumnType.decimal(
               LogicalTypeChecks.getPrecision(type), LogicalTypeChecks.getScale(type));
       case DATE -> ColumnType.of(Kind.DATE);
-      case TIME_WITHOUT_TIME_ZONE -> withPrecision(Kind.TIME, type);
+      // Flink's planner makes every TIME(p) a TIME(0), whose values still hold milliseconds.
+      case TIME_WITHOUT_TIME_ZONE ->
+          ColumnType.of(Kind.TIME, Math.max(3, LogicalTypeChecks.getPrecision(type)));
       case TIMESTAMP_WITHOUT_TIME_ZONE -> withPrecision(Kind.TIMESTAMP, type);
       case TIMESTAMP_WITH_LOCAL_TIME_ZONE -> withPrecision(Kind.TIMESTAMP_LTZ, type);
       case CHAR, VARCHAR -> ColumnType.STRING;

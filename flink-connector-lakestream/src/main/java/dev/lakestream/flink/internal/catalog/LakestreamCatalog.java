@@ -1,0 +1,256 @@
+package dev.lakestream.flink.internal.catalog;
+
+import static dev.lakestream.api.LakestreamException.Kind.INVALID;
+
+import dev.lakestream.api.LakestreamException;
+import dev.lakestream.api.StreamId;
+import dev.lakestream.flink.internal.table.LakestreamTableFactory;
+import dev.lakestream.internal.catalog.StreamDescriptor;
+import dev.lakestream.internal.warehouse.Warehouse;
+import dev.lakestream.internal.warehouse.WarehouseConfig;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.apache.flink.table.catalog.CatalogBaseTable;
+import org.apache.flink.table.catalog.CatalogDatabase;
+import org.apache.flink.table.catalog.CatalogDatabaseImpl;
+import org.apache.flink.table.catalog.ObjectPath;
+import org.apache.flink.table.catalog.ResolvedCatalogTable;
+import org.apache.flink.table.catalog.TableChange;
+import org.apache.flink.table.catalog.exceptions.DatabaseAlreadyExistException;
+import org.apache.flink.table.catalog.exceptions.DatabaseNotEmptyException;
+import org.apache.flink.table.catalog.exceptions.DatabaseNotExistException;
+import org.apache.flink.table.catalog.exceptions.TableAlreadyExistException;
+import org.apache.flink.table.catalog.exceptions.TableNotExistException;
+import org.apache.flink.table.factories.Factory;
+import org.jspecify.annotations.Nullable;
+
+/** A warehouse's namespaces as databases, and its streams as tables. */
+final class LakestreamCatalog extends TablesOnlyCatalog {
+  /** The namespace property that holds a database's comment, as it does for Spark. */
+  private static final String COMMENT = "comment";
+
+  private final WarehouseConfig config;
+  private @Nullable Warehouse warehouse;
+
+  LakestreamCatalog(String name, String defaultDatabase, WarehouseConfig config) {
+    super(name, defaultDatabase);
+    this.config = config;
+  }
+
+  @Override
+  public Optional<Factory> getFactory() {
+    return Optional.of(new LakestreamTableFactory(config));
+  }
+
+  @Override
+  public void open() {
+    if (!databaseExists(getDefaultDatabase())) {
+      close();
+      throw LakestreamException.Kind.NOT_FOUND.error(
+          "Warehouse %s has no database %s, which option 'default-database' names. Leave the option out, and create the database first.",
+          config, getDefaultDatabase());
+    }
+  }
+
+  @Override
+  public synchronized void close() {
+    if (warehouse != null) {
+      warehouse.close();
+      warehouse = null;
+    }
+  }
+
+  private synchronized Warehouse warehouse() {
+    if (warehouse == null) {
+      warehouse = Warehouse.open(config);
+    }
+    return warehouse;
+  }
+
+  @Override
+  public List<String> listDatabases() {
+    return warehouse().namespaces().list();
+  }
+
+  @Override
+  public boolean databaseExists(String name) {
+    return warehouse().namespaces().exists(name);
+  }
+
+  @Override
+  public CatalogDatabase getDatabase(String name) throws DatabaseNotExistException {
+    requireDatabase(name);
+    Map<String, String> properties = new HashMap<>(warehouse().namespaces().properties(name));
+    String comment = properties.remove(COMMENT);
+    return new CatalogDatabaseImpl(properties, comment);
+  }
+
+  @Override
+  public void createDatabase(String name, CatalogDatabase database, boolean ignoreIfExists)
+      throws DatabaseAlreadyExistException {
+    try {
+      warehouse().namespaces().create(name, propertiesOf(database));
+    } catch (LakestreamException e) {
+      if (e.kind() != LakestreamException.Kind.ALREADY_EXISTS) {
+        throw e;
+      } else if (!ignoreIfExists) {
+        throw new DatabaseAlreadyExistException(getName(), name, e);
+      }
+    }
+  }
+
+  @Override
+  public void alterDatabase(String name, CatalogDatabase database, boolean ignoreIfMissing)
+      throws DatabaseNotExistException {
+    if (databaseExists(name)) {
+      warehouse().namespaces().updateProperties(name, old -> propertiesOf(database));
+    } else if (!ignoreIfMissing) {
+      throw new DatabaseNotExistException(getName(), name);
+    }
+  }
+
+  @Override
+  public void dropDatabase(String name, boolean ignoreIfMissing, boolean cascade)
+      throws DatabaseNotExistException, DatabaseNotEmptyException {
+    if (ignoreIfMissing && !databaseExists(name)) {
+      return;
+    }
+    List<String> tables = listTables(name);
+    // The default namespace cannot be dropped, and must not lose its streams on the way to that
+    // error.
+    if (!name.equals(StreamId.DEFAULT_NAMESPACE)) {
+      if (!cascade && !tables.isEmpty()) {
+        throw new DatabaseNotEmptyException(getName(), name);
+      }
+      tables.forEach(table -> warehouse().streams().drop(new StreamId(name, table)));
+    }
+    warehouse().namespaces().drop(name);
+  }
+
+  @Override
+  public List<String> listTables(String database) throws DatabaseNotExistException {
+    requireDatabase(database);
+    return warehouse().streams().list(database).stream().map(stream -> stream.id().name()).toList();
+  }
+
+  @Override
+  public boolean tableExists(ObjectPath path) {
+    return find(path).isPresent();
+  }
+
+  @Override
+  public CatalogBaseTable getTable(ObjectPath path) throws TableNotExistException {
+    return TableDefinitions.toTable(
+        find(path).orElseThrow(() -> new TableNotExistException(getName(), path)));
+  }
+
+  @Override
+  public void createTable(ObjectPath path, CatalogBaseTable table, boolean ignoreIfExists)
+      throws TableAlreadyExistException, DatabaseNotExistException {
+    if (!(table instanceof ResolvedCatalogTable resolved)) {
+      throw INVALID.error(
+          "Cannot store %s, a view or materialized table: a lakestream catalog holds only streams. Write CREATE TEMPORARY VIEW instead.",
+          path);
+    }
+    requireDatabase(path.getDatabaseName());
+    StreamId id = idOf(path);
+    try {
+      warehouse().streams().create(id, TableDefinitions.toSpec(id, resolved));
+    } catch (LakestreamException e) {
+      // The name may instead be taken by an Iceberg table that is no stream.
+      if (e.kind() != LakestreamException.Kind.ALREADY_EXISTS || !tableExists(path)) {
+        throw e;
+      } else if (!ignoreIfExists) {
+        throw new TableAlreadyExistException(getName(), path, e);
+      }
+    }
+  }
+
+  @Override
+  public void dropTable(ObjectPath path, boolean ignoreIfMissing) throws TableNotExistException {
+    if (isPresent(path, ignoreIfMissing)) {
+      warehouse().streams().drop(idOf(path));
+    }
+  }
+
+  @Override
+  public void alterTable(
+      ObjectPath path, CatalogBaseTable table, List<TableChange> changes, boolean ignoreIfMissing)
+      throws TableNotExistException {
+    Map<String, String> options = new HashMap<>();
+    for (TableChange change : changes) {
+      if (!(change instanceof TableChange.SetOption set)) {
+        throw onlyOptions(path);
+      }
+      if (LakestreamTableFactory.FLINK_OPTIONS.stream()
+          .anyMatch(o -> o.key().equals(set.getKey()))) {
+        throw INVALID.error(
+            "Cannot alter option '%s' of %s: it belongs to Flink's reads and writes, not to the stream. Give it in the statement, as the hint /*+ OPTIONS(...) */.",
+            set.getKey(), path);
+      }
+      options.put(set.getKey(), set.getValue());
+    }
+    if (isPresent(path, ignoreIfMissing)) {
+      warehouse().streams().setOptions(idOf(path), options);
+    }
+  }
+
+  @Override
+  public void alterTable(ObjectPath path, CatalogBaseTable table, boolean ignoreIfMissing) {
+    throw onlyOptions(path);
+  }
+
+  @Override
+  public void renameTable(ObjectPath path, String newName, boolean ignoreIfMissing) {
+    throw INVALID.error(
+        "Cannot rename stream %s: running jobs and its Iceberg table know it by that name. Copy it with CREATE TABLE AS, then drop it.",
+        path);
+  }
+
+  private static LakestreamException onlyOptions(ObjectPath path) {
+    return INVALID.error(
+        "ALTER TABLE can only SET the options of stream %s; its columns and watermark are fixed at creation. To reset an option, set it to its default. For other columns, create another stream, or a temporary table over this one.",
+        path);
+  }
+
+  private boolean isPresent(ObjectPath path, boolean ignoreIfMissing)
+      throws TableNotExistException {
+    boolean present = tableExists(path);
+    if (!present && !ignoreIfMissing) {
+      throw new TableNotExistException(getName(), path);
+    }
+    return present;
+  }
+
+  private Optional<StreamDescriptor> find(ObjectPath path) {
+    StreamId id;
+    try {
+      id = idOf(path);
+    } catch (LakestreamException notAName) {
+      // The planner looks up any identifier, such as that of a temporary view.
+      return Optional.empty();
+    }
+    return warehouse().streams().find(id);
+  }
+
+  private void requireDatabase(String name) throws DatabaseNotExistException {
+    if (!databaseExists(name)) {
+      throw new DatabaseNotExistException(getName(), name);
+    }
+  }
+
+  private static StreamId idOf(ObjectPath path) {
+    return new StreamId(path.getDatabaseName(), path.getObjectName());
+  }
+
+  private static Map<String, String> propertiesOf(CatalogDatabase database) {
+    Map<String, String> properties = new HashMap<>(database.getProperties());
+    String comment = database.getComment();
+    if (comment != null && !comment.isEmpty()) {
+      properties.put(COMMENT, comment);
+    }
+    return properties;
+  }
+}

@@ -1,0 +1,105 @@
+package dev.lakestream.flink.internal.source;
+
+import static dev.lakestream.api.LakestreamException.Kind.INVALID;
+
+import dev.lakestream.api.StreamId;
+import dev.lakestream.internal.catalog.StreamRef;
+import dev.lakestream.internal.log.LogRef;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.apache.flink.core.io.SimpleVersionedSerializer;
+import org.apache.flink.core.memory.DataInputDeserializer;
+import org.apache.flink.core.memory.DataInputView;
+import org.apache.flink.core.memory.DataOutputSerializer;
+import org.apache.flink.core.memory.DataOutputView;
+
+/** The stored forms of splits and of the enumerator's state. */
+abstract class StateSerializer<S> implements SimpleVersionedSerializer<S> {
+  private static final int VERSION = 1;
+
+  static final StateSerializer<PartitionSplit> SPLIT =
+      new StateSerializer<>() {
+        @Override
+        void write(PartitionSplit split, DataOutputView out) throws IOException {
+          writeStream(split.stream(), out);
+          out.writeInt(split.log().partition());
+          out.writeLong(split.log().logId());
+          out.writeLong(split.offset());
+          out.writeLong(split.until());
+        }
+
+        @Override
+        PartitionSplit read(DataInputView in) throws IOException {
+          StreamRef stream = readStream(in);
+          LogRef log = new LogRef(stream.id(), in.readInt(), in.readLong());
+          return new PartitionSplit(log, stream.incarnation(), in.readLong(), in.readLong());
+        }
+      };
+
+  static final StateSerializer<EnumeratorState> ENUMERATOR =
+      new StateSerializer<>() {
+        @Override
+        void write(EnumeratorState state, DataOutputView out) throws IOException {
+          out.writeInt(state.partitionCounts().size());
+          for (Map.Entry<StreamRef, Integer> stream : state.partitionCounts().entrySet()) {
+            writeStream(stream.getKey(), out);
+            out.writeInt(stream.getValue());
+          }
+          out.writeInt(state.unassigned().size());
+          for (PartitionSplit split : state.unassigned()) {
+            SPLIT.write(split, out);
+          }
+        }
+
+        @Override
+        EnumeratorState read(DataInputView in) throws IOException {
+          Map<StreamRef, Integer> partitionCounts = new HashMap<>();
+          for (int left = in.readInt(); left > 0; left--) {
+            partitionCounts.put(readStream(in), in.readInt());
+          }
+          List<PartitionSplit> unassigned = new ArrayList<>();
+          for (int left = in.readInt(); left > 0; left--) {
+            unassigned.add(SPLIT.read(in));
+          }
+          return new EnumeratorState(partitionCounts, unassigned);
+        }
+      };
+
+  abstract void write(S state, DataOutputView out) throws IOException;
+
+  abstract S read(DataInputView in) throws IOException;
+
+  @Override
+  public int getVersion() {
+    return VERSION;
+  }
+
+  @Override
+  public byte[] serialize(S state) throws IOException {
+    DataOutputSerializer out = new DataOutputSerializer(128);
+    write(state, out);
+    return out.getCopyOfBuffer();
+  }
+
+  @Override
+  public S deserialize(int version, byte[] bytes) throws IOException {
+    if (version != VERSION) {
+      throw INVALID.error(
+          "Cannot restore a Lakestream source from state of version %d; this connector reads version %d. Use the connector that wrote the state, or a newer one.",
+          version, VERSION);
+    }
+    return read(new DataInputDeserializer(bytes));
+  }
+
+  private static void writeStream(StreamRef stream, DataOutputView out) throws IOException {
+    out.writeUTF(stream.id().toString());
+    out.writeUTF(stream.incarnation());
+  }
+
+  private static StreamRef readStream(DataInputView in) throws IOException {
+    return new StreamRef(StreamId.parse(in.readUTF()), in.readUTF());
+  }
+}

@@ -1,0 +1,215 @@
+package dev.lakestream.flink.internal.table.source;
+
+import static dev.lakestream.api.LakestreamException.Kind.INVALID;
+
+import dev.lakestream.api.StreamId;
+import dev.lakestream.flink.internal.source.OffsetRule;
+import dev.lakestream.flink.internal.source.SourceSettings;
+import dev.lakestream.flink.internal.table.TableBinding;
+import dev.lakestream.internal.read.TrimPolicy;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.apache.flink.configuration.ConfigOption;
+import org.apache.flink.configuration.ConfigOptions;
+import org.apache.flink.configuration.ReadableConfig;
+import org.apache.flink.table.factories.FactoryUtil;
+import org.jspecify.annotations.Nullable;
+
+/** The options of a table's reads, spelled as the Kafka connector spells them. */
+public final class SourceOptions {
+  /** A place in each partition. Flink matches an option's text against {@link #toString()}. */
+  enum StartupMode {
+    EARLIEST_OFFSET,
+    LATEST_OFFSET,
+    GROUP_OFFSETS,
+    TIMESTAMP,
+    SPECIFIC_OFFSETS;
+
+    @Override
+    public String toString() {
+      return spelling(this);
+    }
+  }
+
+  enum BoundedMode {
+    UNBOUNDED,
+    LATEST_OFFSET,
+    GROUP_OFFSETS,
+    TIMESTAMP,
+    SPECIFIC_OFFSETS;
+
+    @Override
+    public String toString() {
+      return spelling(this);
+    }
+  }
+
+  private static final ConfigOption<StartupMode> STARTUP_MODE =
+      ConfigOptions.key("scan.startup.mode")
+          .enumType(StartupMode.class)
+          .defaultValue(StartupMode.EARLIEST_OFFSET)
+          .withDescription("Where a read starts, unless it is restored from a checkpoint.");
+  private static final ConfigOption<Long> STARTUP_TIMESTAMP =
+      ConfigOptions.key("scan.startup.timestamp-millis")
+          .longType()
+          .noDefaultValue()
+          .withDescription("For the startup mode 'timestamp': milliseconds since the epoch.");
+  private static final ConfigOption<String> STARTUP_OFFSETS =
+      ConfigOptions.key("scan.startup.specific-offsets")
+          .stringType()
+          .noDefaultValue()
+          .withDescription("For the startup mode 'specific-offsets': partition:0,offset:42;…");
+  private static final ConfigOption<BoundedMode> BOUNDED_MODE =
+      ConfigOptions.key("scan.bounded.mode")
+          .enumType(BoundedMode.class)
+          .defaultValue(BoundedMode.UNBOUNDED)
+          .withDescription("Where a read ends. In batch mode, 'unbounded' means 'latest-offset'.");
+  private static final ConfigOption<Long> BOUNDED_TIMESTAMP =
+      ConfigOptions.key("scan.bounded.timestamp-millis")
+          .longType()
+          .noDefaultValue()
+          .withDescription("For the bounded mode 'timestamp': milliseconds since the epoch.");
+  private static final ConfigOption<String> BOUNDED_OFFSETS =
+      ConfigOptions.key("scan.bounded.specific-offsets")
+          .stringType()
+          .noDefaultValue()
+          .withDescription("For the bounded mode 'specific-offsets': partition:0,offset:42;…");
+  private static final ConfigOption<Duration> DISCOVERY_INTERVAL =
+      ConfigOptions.key("scan.topic-partition-discovery.interval")
+          .durationType()
+          .defaultValue(SourceSettings.DEFAULT_DISCOVERY_INTERVAL)
+          .withDescription("How often an unbounded read looks for new partitions; 0 for never.");
+  private static final ConfigOption<Boolean> SKIP_TRIMMED =
+      ConfigOptions.key("scan.skip-trimmed-offsets")
+          .booleanType()
+          .defaultValue(false)
+          .withDescription(
+              "Whether to go on past offsets that were trimmed before they were read.");
+  private static final ConfigOption<String> CURSOR =
+      ConfigOptions.key("cursor")
+          .stringType()
+          .noDefaultValue()
+          .withDescription(
+              "A cursor that each completed checkpoint moves; 'group-offsets' reads it.");
+
+  public static final Set<ConfigOption<?>> ALL =
+      Set.of(
+          STARTUP_MODE,
+          STARTUP_TIMESTAMP,
+          STARTUP_OFFSETS,
+          BOUNDED_MODE,
+          BOUNDED_TIMESTAMP,
+          BOUNDED_OFFSETS,
+          DISCOVERY_INTERVAL,
+          SKIP_TRIMMED,
+          CURSOR,
+          FactoryUtil.SOURCE_PARALLELISM,
+          // The planner applies these to the watermarks that it pushes down.
+          FactoryUtil.WATERMARK_EMIT_STRATEGY,
+          FactoryUtil.WATERMARK_ALIGNMENT_GROUP,
+          FactoryUtil.WATERMARK_ALIGNMENT_MAX_DRIFT,
+          FactoryUtil.WATERMARK_ALIGNMENT_UPDATE_INTERVAL,
+          FactoryUtil.SOURCE_IDLE_TIMEOUT);
+
+  private static final Pattern PARTITION_OFFSET =
+      Pattern.compile("\\s*partition:\\s*([0-9]{1,9})\\s*,\\s*offset:\\s*([0-9]{1,18})\\s*");
+
+  private SourceOptions() {}
+
+  /** Fails if the options do not fit together. */
+  public static void check(ReadableConfig options, StreamId stream) {
+    start(options, stream);
+    stop(options, stream, false);
+    // A mode that is set may come from a hint, which cannot take the table's other options away.
+    needsMode(options, STARTUP_TIMESTAMP, STARTUP_MODE, StartupMode.TIMESTAMP);
+    needsMode(options, STARTUP_OFFSETS, STARTUP_MODE, StartupMode.SPECIFIC_OFFSETS);
+    needsMode(options, BOUNDED_TIMESTAMP, BOUNDED_MODE, BoundedMode.TIMESTAMP);
+    needsMode(options, BOUNDED_OFFSETS, BOUNDED_MODE, BoundedMode.SPECIFIC_OFFSETS);
+  }
+
+  static SourceSettings settings(TableBinding table) {
+    ReadableConfig options = table.options();
+    StreamId stream = table.stream().id();
+    check(options, stream);
+    return new SourceSettings(
+        table.warehouse(),
+        List.of(stream),
+        table.stream().ref(),
+        start(options, stream),
+        stop(options, stream, table.batch()),
+        options.get(CURSOR),
+        options.get(SKIP_TRIMMED)
+            ? TrimPolicy.SKIP
+            : TrimPolicy.fail(
+                "To go on without those records, set '" + SKIP_TRIMMED.key() + "' = 'true'."),
+        options.get(DISCOVERY_INTERVAL));
+  }
+
+  private static OffsetRule start(ReadableConfig options, StreamId stream) {
+    return switch (options.get(STARTUP_MODE)) {
+      case EARLIEST_OFFSET -> new OffsetRule.Earliest();
+      case LATEST_OFFSET -> new OffsetRule.Latest();
+      case GROUP_OFFSETS -> new OffsetRule.AtCursor(required(options, CURSOR, STARTUP_MODE));
+      case TIMESTAMP ->
+          new OffsetRule.AtTimestamp(required(options, STARTUP_TIMESTAMP, STARTUP_MODE));
+      case SPECIFIC_OFFSETS ->
+          specific(stream, STARTUP_OFFSETS, required(options, STARTUP_OFFSETS, STARTUP_MODE));
+    };
+  }
+
+  private static @Nullable OffsetRule stop(ReadableConfig options, StreamId stream, boolean batch) {
+    return switch (options.get(BOUNDED_MODE)) {
+      case UNBOUNDED -> batch ? new OffsetRule.Latest() : null;
+      case LATEST_OFFSET -> new OffsetRule.Latest();
+      case GROUP_OFFSETS -> new OffsetRule.AtCursor(required(options, CURSOR, BOUNDED_MODE));
+      case TIMESTAMP ->
+          new OffsetRule.AtTimestamp(required(options, BOUNDED_TIMESTAMP, BOUNDED_MODE));
+      case SPECIFIC_OFFSETS ->
+          specific(stream, BOUNDED_OFFSETS, required(options, BOUNDED_OFFSETS, BOUNDED_MODE));
+    };
+  }
+
+  private static OffsetRule specific(StreamId stream, ConfigOption<?> option, String text) {
+    Map<Integer, Long> offsets = new HashMap<>();
+    for (String entry : text.split(";", -1)) {
+      Matcher pair = PARTITION_OFFSET.matcher(entry);
+      if (!pair.matches()
+          || offsets.put(Integer.valueOf(pair.group(1)), Long.valueOf(pair.group(2))) != null) {
+        throw INVALID.error(
+            "Cannot set option '%s' to '%s'. Name each partition once, as in 'partition:0,offset:42;partition:1,offset:300'.",
+            option.key(), text);
+      }
+    }
+    return new OffsetRule.Specific(Map.of(stream, offsets));
+  }
+
+  private static <T> T required(
+      ReadableConfig options, ConfigOption<T> option, ConfigOption<?> mode) {
+    return options
+        .getOptional(option)
+        .orElseThrow(
+            () ->
+                INVALID.error(
+                    "'%s' = '%s' needs option '%s'. Set it, or choose another mode.",
+                    mode.key(), options.get(mode), option.key()));
+  }
+
+  private static <M> void needsMode(
+      ReadableConfig options, ConfigOption<?> option, ConfigOption<M> mode, M wanted) {
+    if (options.getOptional(option).isPresent() && options.getOptional(mode).isEmpty()) {
+      throw INVALID.error(
+          "Option '%s' has no effect alone. Also set '%s' = '%s'.",
+          option.key(), mode.key(), wanted);
+    }
+  }
+
+  private static String spelling(Enum<?> mode) {
+    return mode.name().toLowerCase(Locale.ROOT).replace('_', '-');
+  }
+}
