@@ -1,6 +1,7 @@
 package dev.lakestream.internal.store.s3;
 
 import static dev.lakestream.api.LakestreamException.Kind.CORRUPT;
+import static dev.lakestream.api.LakestreamException.Kind.NOT_FOUND;
 
 import dev.lakestream.api.LakestreamException;
 import java.io.EOFException;
@@ -116,6 +117,10 @@ final class S3Download {
     }
     if (received > 0) {
       return;
+    }
+    if (size == 0 && "\"\"".equals(response.eTag())) {
+      // How SeaweedFS answers for a folder.
+      throw NOT_FOUND.error("Object %s does not exist.", uri());
     }
     if (length != WHOLE && size != length) {
       throw tooShort(uri(), position, length);
