@@ -78,6 +78,7 @@ public abstract class MetadataStoreContract {
     long stale = store.put(KEY, EMPTY).version();
     long current = store.put(KEY, EMPTY).version();
     assertThat(store.deleteIf(KEY, stale)).isFalse();
+    assertThat(store.deleteIf(KEY, ABSENT)).isFalse();
     assertThat(store.get(KEY)).isPresent();
     assertThat(store.deleteIf(KEY, current)).isTrue();
     assertThat(store.deleteIf(KEY, current)).isFalse();
@@ -95,6 +96,49 @@ public abstract class MetadataStoreContract {
     assertThat(store.higher(inShard("/p/a")).map(Entry::key)).hasValue(inShard("/p/b"));
     assertThat(store.higher(inShard("/p/b")).map(MetadataStoreContract::text)).hasValue("/p/d");
     assertThat(store.higher(inShard("/p/d"))).isEmpty();
+  }
+
+  @Test
+  void ordersSiblingsThatLieOnDifferentShards() {
+    List<Key> siblings = IntStream.range(10, 30).mapToObj(i -> Key.of("/p/" + 2 * i)).toList();
+    siblings.forEach(key -> store.put(key, EMPTY));
+    // Depending on the order, strangers lie next to the siblings or far from them.
+    for (int i = 0; i < 8; i++) {
+      for (String stranger : List.of("z/", "/p/30/", "/o/", "/q/", "/")) {
+        store.put(Key.of(stranger + i), EMPTY);
+      }
+    }
+    assertThat(store.scan(Key.of("/p/"), Key.of("/p/z"), 5).stream().map(Entry::key))
+        .isEqualTo(siblings.subList(0, 5));
+    assertThat(store.floor(Key.of("/p/1"))).isEmpty();
+    assertThat(store.floor(Key.of("/p/20")).map(Entry::key)).hasValue(Key.of("/p/20"));
+    assertThat(store.floor(Key.of("/p/31")).map(Entry::key)).hasValue(Key.of("/p/30"));
+    assertThat(store.higher(Key.of("/p/30")).map(Entry::key)).hasValue(Key.of("/p/32"));
+    assertThat(store.higher(Key.of("/p/58"))).isEmpty();
+    store.deleteRange(Key.of("/p/22"), Key.of("/p/58"));
+    assertThat(store.children("/p")).extracting(e -> e.key().name()).containsExactly("20", "58");
+    assertThat(store.children("/p/30")).hasSize(8);
+  }
+
+  @Test
+  void takesBoundsInTheWrongOrderForAnEmptyRange() {
+    putAll("a", "c");
+    for (String until : List.of("", "a")) {
+      assertThat(scan("b", until, 10)).isEmpty();
+      store.deleteRange(inShard("b"), inShard(until));
+    }
+    assertThat(scan("", "z", 0)).isEmpty();
+    assertThat(scan("", "z", 10)).containsExactly("a", "c");
+  }
+
+  @Test
+  void givesRacingPutsOfOneKeyDistinctVersions() throws Exception {
+    List<List<Long>> versions =
+        Race.run(
+            6, writer -> Stream.generate(() -> store.put(KEY, EMPTY).version()).limit(20).toList());
+    assertThat(versions.stream().flatMap(List::stream))
+        .doesNotHaveDuplicates()
+        .allMatch(version -> version >= 0);
   }
 
   @Test
