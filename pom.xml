@@ -21,6 +21,7 @@
     <module>flink-connector-lakestream</module>
     <module>spark-connector-lakestream</module>
     <module>materialization-jobs</module>
+    <module>examples</module>
   </modules>
 
   <properties>

@@ -1,0 +1,38 @@
+package dev.lakestream.runner.flink;
+
+import dev.lakestream.runner.Causes;
+import dev.lakestream.runner.Dialect;
+import dev.lakestream.runner.Program;
+import dev.lakestream.runner.SqlCommand;
+import java.io.IOException;
+import java.util.List;
+import java.util.Map;
+import java.util.regex.Pattern;
+import org.apache.flink.table.api.SqlParserException;
+import org.apache.flink.table.api.ValidationException;
+
+/** The entry point for {@code flink-sql}, {@code materialize} and the quickstart's first half. */
+public final class FlinkRunner {
+  /** Whole messages that only say that something failed, and the long tails of others. */
+  private static final Pattern NOISE =
+      Pattern.compile(
+          "^(Failed to (execute sql|wait job finish|fetch next result|fetch job execution result)"
+              + "|Job execution failed|Recovery is suppressed by|Global failure triggered by"
+              + "|One or more fetchers have|SplitFetcher thread|Could not forward element).*"
+              + "|\\s*(Was expecting|Table options are:).*",
+          Pattern.DOTALL);
+
+  private FlinkRunner() {}
+
+  public static void main(String[] args) throws IOException {
+    Program.main(
+        args,
+        Map.of(
+            "flink-sql", () -> new SqlCommand(Dialect.FLINK, FlinkSession::new),
+            "materialize", MaterializeCommand::new,
+            "quickstart", QuickstartWriter::new),
+        new Causes(
+            List.of(SqlParserException.class, ValidationException.class),
+            message -> NOISE.matcher(message).replaceFirst("")));
+  }
+}

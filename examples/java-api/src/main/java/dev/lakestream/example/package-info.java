@@ -1,0 +1,2 @@
+/** The public API, used with no engine. */
+package dev.lakestream.example;
