@@ -6,24 +6,24 @@ import java.io.Serializable;
 import java.util.regex.Pattern;
 
 /**
- * A stream's name within its warehouse. Names are case-sensitive, and hold up to 200 letters,
+ * A stream's name within its warehouse. Names are case-sensitive, and hold up to 249 letters,
  * digits, {@code _} and {@code -}. A stream's own name may also hold dots.
  */
 public record StreamId(String namespace, String name) implements Serializable {
   /** The namespace that every warehouse has. */
   public static final String DEFAULT_NAMESPACE = "default";
 
-  private static final Pattern NAMESPACE = Pattern.compile("[\\p{L}\\p{M}\\p{N}_-]{1,200}");
-  private static final Pattern NAME = Pattern.compile("(?!\\.+$)[\\p{L}\\p{M}\\p{N}_.-]{1,200}");
+  private static final Pattern NAMESPACE = Pattern.compile("[\\p{L}\\p{M}\\p{N}_-]{1,249}");
+  private static final Pattern NAME = Pattern.compile("(?!\\.+$)[\\p{L}\\p{M}\\p{N}_.-]{1,249}");
 
   public StreamId {
     if (!NAMESPACE.matcher(namespace).matches()) {
       throw INVALID.error(
-          "Cannot use the namespace name '%s'. Use 1 to 200 letters, digits, _ and -.", namespace);
+          "Cannot use the namespace name '%s'. Use 1 to 249 letters, digits, _ and -.", namespace);
     }
     if (!NAME.matcher(name).matches()) {
       throw INVALID.error(
-          "Cannot use the stream name '%s'. Use 1 to 200 letters, digits, _, - and dots.", name);
+          "Cannot use the stream name '%s'. Use 1 to 249 letters, digits, _, - and dots.", name);
     }
   }
 

@@ -97,7 +97,7 @@ class LogTest extends WarehouseTest {
       assertThat(reader.poll(Duration.ZERO))
           .extracting(StreamRecord::offset)
           .containsExactly(0L, 1L);
-      assertThat(reader.poll(Duration.ofMillis(200))).isEmpty();
+      assertThat(reader.poll(Duration.ZERO)).isEmpty();
       warehouse.write(stream, 3, "c");
       assertThat(reader.poll(Duration.ZERO)).extracting(StreamRecord::partition).containsExactly(3);
       positions = reader.positions();

@@ -156,15 +156,7 @@ class StreamCatalogTest extends WarehouseTest {
   }
 
   @Test
-  void namesTheWarehouseOptionThatIsWrong() {
-    assertFails(INVALID, () -> Lakestream.open(Map.of()), "'warehouse' is missing");
-    assertFails(
-        INVALID, () -> Lakestream.open(Map.of("warehouse", "ftp://host/x")), "ftp", "warehouse");
-    assertFails(
-        INVALID,
-        () -> Lakestream.open(Map.of("warehouse", "x", "metadat", "y")),
-        "'metadat'",
-        "metadata");
+  void namesAMissingStreamAndItsWarehouse() {
     assertFails(
         NOT_FOUND,
         () -> warehouse.api().loadStream(ORDERS),

@@ -1,8 +1,5 @@
 package dev.lakestream.testing;
 
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-
 import dev.lakestream.api.LakestreamException;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -26,9 +23,6 @@ public abstract class WarehouseTest {
 
   protected static void assertFails(
       LakestreamException.Kind kind, Runnable action, String... messageParts) {
-    assertThatThrownBy(action::run)
-        .isInstanceOfSatisfying(
-            LakestreamException.class, e -> assertThat(e.kind()).as(e.getMessage()).isEqualTo(kind))
-        .hasMessageContainingAll(messageParts);
+    Failures.assertFails(kind, action, messageParts);
   }
 }

@@ -1,111 +1,26 @@
 package dev.lakestream.internal.catalog;
 
-import static dev.lakestream.api.LakestreamException.Kind.ALREADY_EXISTS;
-import static dev.lakestream.api.LakestreamException.Kind.INVALID;
-import static dev.lakestream.api.LakestreamException.Kind.NOT_FOUND;
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import dev.lakestream.api.LakestreamException;
-import dev.lakestream.api.StreamId;
-import dev.lakestream.internal.store.Documents;
-import dev.lakestream.internal.store.Key;
-import dev.lakestream.internal.store.MetadataStore;
-import dev.lakestream.internal.store.Storage;
-import java.net.URLDecoder;
-import java.net.URLEncoder;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
-import java.util.Set;
-import java.util.TreeSet;
 import java.util.function.UnaryOperator;
 
-/** The namespaces of a warehouse. The default one always exists. */
-public final class Namespaces {
-  private static final String FOLDER = "/lakestream/namespaces";
-
-  private final Storage storage;
-  private final Documents<Namespace> records;
-
-  private record Namespace(Map<String, String> properties) {}
-
-  public Namespaces(Storage storage) {
-    this.storage = storage;
-    this.records = new Documents<>(storage, Namespace.class);
-  }
-
-  public List<String> list() {
-    Set<String> names = new TreeSet<>(Set.of(StreamId.DEFAULT_NAMESPACE));
-    records
-        .children(FOLDER)
-        .forEach(stored -> names.add(URLDecoder.decode(stored.key().name(), UTF_8)));
-    return List.copyOf(names);
-  }
+/**
+ * The namespaces of a warehouse. The default one always exists. An attached warehouse refuses every
+ * change.
+ */
+public interface Namespaces {
+  List<String> list();
 
   /** False too for text that cannot be a name. */
-  public boolean exists(String name) {
-    return findProperties(name).isPresent();
-  }
+  boolean exists(String name);
 
-  public Map<String, String> properties(String name) {
-    return findProperties(name).orElseThrow(() -> missing(name));
-  }
+  Map<String, String> properties(String name);
 
   /** Properties are notes for people and tools; none has an effect. */
-  public void create(String name, Map<String, String> properties) {
-    // Making a stream id is what checks a name.
-    String valid = new StreamId(name, "any").namespace();
-    if (valid.equals(StreamId.DEFAULT_NAMESPACE)
-        || records.swap(key(valid), new Namespace(properties), MetadataStore.ABSENT).isEmpty()) {
-      throw ALREADY_EXISTS.error(
-          "Namespace %s already exists. Use it, or choose another name.", name);
-    }
-  }
+  void create(String name, Map<String, String> properties);
 
-  public void updateProperties(String name, UnaryOperator<Map<String, String>> change) {
-    records.update(
-        key(name),
-        current ->
-            new Namespace(
-                change.apply(
-                    current.map(Namespace::properties).orElseGet(() -> properties(name)))));
-  }
+  void updateProperties(String name, UnaryOperator<Map<String, String>> change);
 
   /** Drops an empty namespace. */
-  public void drop(String name) {
-    require(name);
-    if (name.equals(StreamId.DEFAULT_NAMESPACE)) {
-      throw INVALID.error(
-          "Cannot drop namespace %s: every warehouse has it. Drop its streams instead.", name);
-    }
-    if (!storage.metadata().children(Streams.folder(name)).isEmpty()) {
-      throw INVALID.error("Cannot drop namespace %s: it holds streams. Drop them first.", name);
-    }
-    storage.metadata().delete(key(name));
-  }
-
-  void require(String name) {
-    if (!exists(name)) {
-      throw missing(name);
-    }
-  }
-
-  private Optional<Map<String, String>> findProperties(String name) {
-    return records
-        .find(key(name))
-        .map(stored -> stored.value().properties())
-        .or(
-            () ->
-                name.equals(StreamId.DEFAULT_NAMESPACE) ? Optional.of(Map.of()) : Optional.empty());
-  }
-
-  private LakestreamException missing(String name) {
-    return NOT_FOUND.error(
-        "Namespace %s does not exist in warehouse %s. Create it first (CREATE DATABASE).",
-        name, storage.objects().uri(""));
-  }
-
-  private static Key key(String name) {
-    return Key.of(FOLDER + "/" + URLEncoder.encode(name, UTF_8));
-  }
+  void drop(String name);
 }

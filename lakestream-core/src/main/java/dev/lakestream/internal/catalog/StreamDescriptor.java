@@ -23,6 +23,7 @@ import org.jspecify.annotations.Nullable;
  * @param options those that were set, and always {@code partitions}
  * @param attributes see {@link StreamSpec}
  * @param dropping set when a drop has been decided; the stream then counts as absent
+ * @param attachment null unless the stream is an Ursa cluster's
  */
 public record StreamDescriptor(
     StreamId id,
@@ -32,7 +33,8 @@ public record StreamDescriptor(
     Map<String, String> options,
     @Nullable String comment,
     Map<String, String> attributes,
-    boolean dropping)
+    boolean dropping,
+    @Nullable Attachment attachment)
     implements Serializable {
 
   private static final int FOLDER_NAME_LENGTH = 60;
@@ -46,6 +48,11 @@ public record StreamDescriptor(
 
   public StreamRef ref() {
     return new StreamRef(id, incarnation);
+  }
+
+  /** Whether it belongs to an Ursa cluster, which allows only reads and at-least-once appends. */
+  public boolean isAttached() {
+    return attachment != null;
   }
 
   public int partitionCount() {
@@ -106,11 +113,11 @@ public record StreamDescriptor(
 
   StreamDescriptor altered(List<Long> newLogIds, Map<String, String> newOptions) {
     return new StreamDescriptor(
-        id, incarnation, newLogIds, schemas, newOptions, comment, attributes, dropping);
+        id, incarnation, newLogIds, schemas, newOptions, comment, attributes, dropping, attachment);
   }
 
   StreamDescriptor asDropping() {
     return new StreamDescriptor(
-        id, incarnation, logIds, schemas, options, comment, attributes, true);
+        id, incarnation, logIds, schemas, options, comment, attributes, true, attachment);
   }
 }

@@ -15,7 +15,6 @@ import dev.lakestream.internal.store.Storage;
 import dev.lakestream.internal.vector.RecordBatch;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -42,14 +41,15 @@ final class PollingReader implements StreamReader {
   @Override
   public List<StreamRecord> poll(Duration timeout) {
     Instant began = storage.clock().instant();
+    boolean waiting = false;
     while (true) {
-      Fetched<RecordBatch> step = scanner.poll();
+      // The first look is at every log, so that a record acknowledged before this call is found.
+      Fetched<RecordBatch> step = waiting ? scanner.tail() : scanner.poll();
       if (step == null) {
-        Duration left = timeout.minus(Duration.between(began, storage.clock().instant()));
-        if (left.isNegative() || left.isZero()) {
+        if (Duration.between(began, storage.clock().instant()).compareTo(timeout) >= 0) {
           return List.of();
         }
-        storage.pause(Collections.min(List.of(left, StreamScanner.POLL_INTERVAL)).toMillis());
+        waiting = true;
         continue;
       }
       positions.put(step.slice().partition(), step.nextOffset());

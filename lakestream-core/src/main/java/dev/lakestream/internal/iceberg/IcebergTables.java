@@ -4,10 +4,10 @@ import static dev.lakestream.api.LakestreamException.Kind.ALREADY_EXISTS;
 import static dev.lakestream.api.LakestreamException.Kind.NOT_FOUND;
 
 import dev.lakestream.api.LakestreamException;
+import dev.lakestream.internal.catalog.OwnedStreams;
 import dev.lakestream.internal.catalog.StreamDescriptor;
 import dev.lakestream.internal.catalog.StreamOptions;
 import dev.lakestream.internal.catalog.StreamTables;
-import dev.lakestream.internal.catalog.Streams;
 import dev.lakestream.internal.schema.IcebergSchemas;
 import dev.lakestream.internal.schema.StreamColumns;
 import dev.lakestream.internal.store.Storage;
@@ -92,7 +92,7 @@ public final class IcebergTables implements StreamTables {
 
   private Table replace(StreamDescriptor stream, TableRole role) {
     // A job that has not heard of a drop must not bring the table back, nor take its successor's.
-    if (new Streams(storage, this).find(stream.ref()).isEmpty()) {
+    if (new OwnedStreams(storage, this).find(stream.ref()).isEmpty()) {
       throw NOT_FOUND.error("Stream %s was dropped, and its table with it.", stream.id());
     }
     TableIdentifier identifier = role.identifier(stream.id());

@@ -7,7 +7,14 @@ import dev.lakestream.internal.store.Storage;
 
 /** A log's fence is permanent, and tells writers and readers that its stream was dropped. */
 public final class Fences {
+  /** Where writers to an Ursa cluster's logs announce themselves to whoever deletes one. */
+  public static final String LEASES = "/stream-write-leases/";
+
   private Fences() {}
+
+  public static Key leaseKey(LogRef log, String leaseId) {
+    return new Key(LEASES + log.logId() + "/" + leaseId, Long.toString(log.logId()));
+  }
 
   public static void raise(Storage storage, LogRef log) {
     storage.metadata().put(key(log), new byte[] {1});

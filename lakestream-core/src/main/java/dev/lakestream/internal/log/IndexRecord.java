@@ -1,7 +1,6 @@
 package dev.lakestream.internal.log;
 
 import static dev.lakestream.api.LakestreamException.Kind.CORRUPT;
-import static dev.lakestream.api.LakestreamException.Kind.INVALID;
 
 import dev.lakestream.api.LakestreamException;
 import dev.lakestream.internal.index.IndexKey;
@@ -14,7 +13,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param createdMillis when its last offset was appended, by the metadata store's clock
  * @param wal null for a compacted range, and for a section that Ursa wrote
- * @param compacted null for a WAL section
+ * @param compacted null for a WAL section, and for a range that Ursa compacted
  */
 public record IndexRecord(
     IndexKey key,
@@ -29,10 +28,6 @@ public record IndexRecord(
       IndexValue value = IndexValue.parse(entry.value());
       String wal = value.extras().get(WalExtras.KEY);
       String compacted = value.extras().get(CompactedExtras.KEY);
-      if (value.fileType() == IndexValue.FileType.PARQUET && compacted == null) {
-        throw INVALID.error(
-            "Cannot read %s: another engine has compacted it. Read it with that engine.", log);
-      }
       return new IndexRecord(
           IndexKey.parse(entry.key()),
           value,
@@ -62,6 +57,10 @@ public record IndexRecord(
     return key.endOffset();
   }
 
+  public boolean isWal() {
+    return value.fileType() == IndexValue.FileType.RAW;
+  }
+
   public String location() {
     return value.location();
   }
@@ -79,11 +78,14 @@ public record IndexRecord(
     return wal == null ? 1 : wal.schemaVersion();
   }
 
-  /** No record in it has a later timestamp, in milliseconds. */
+  /**
+   * No record in it has a later timestamp, in milliseconds. For what Ursa wrote this is only the
+   * assumption that its brokers make: that no record is stamped later than it was written.
+   */
   public long maxTimestamp() {
     if (compacted != null) {
       return compacted.range().maxTimestamp();
     }
-    return wal == null ? Long.MAX_VALUE : wal.maxTimestamp();
+    return wal == null ? createdMillis : wal.maxTimestamp();
   }
 }

@@ -4,11 +4,14 @@ import dev.lakestream.internal.vector.BytesVector;
 import dev.lakestream.internal.vector.DoubleVector;
 import dev.lakestream.internal.vector.LongVector;
 import dev.lakestream.internal.vector.ValueVector;
+import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.util.List;
 import org.apache.parquet.column.ColumnDescriptor;
 import org.apache.parquet.column.ColumnReader;
 import org.apache.parquet.column.impl.ColumnReaderImpl;
 import org.apache.parquet.column.page.PageReadStore;
+import org.apache.parquet.hadoop.ParquetFileReader;
 import org.apache.parquet.io.api.PrimitiveConverter;
 import org.apache.parquet.schema.PrimitiveType.PrimitiveTypeName;
 
@@ -34,7 +37,10 @@ final class LeafReader {
   }
 
   /** Moves to a row of a row group. */
-  void open(PageReadStore rowGroup, long firstRow) {
+  void open(ParquetFileReader pages, long firstRow) throws IOException {
+    // Pages can be read only once, and a column may be read twice, so each reader gets its own.
+    pages.setRequestedSchema(List.of(descriptor));
+    PageReadStore rowGroup = pages.readRowGroup(0);
     column =
         new ColumnReaderImpl(descriptor, rowGroup.getPageReader(descriptor), NO_CONVERTER, null);
     for (long row = 0; row < firstRow; row++) {

@@ -19,8 +19,6 @@ import org.apache.parquet.hadoop.ParquetFileReader;
 import org.apache.parquet.hadoop.metadata.BlockMetaData;
 import org.apache.parquet.hadoop.metadata.ColumnChunkMetaData;
 import org.apache.parquet.hadoop.metadata.ColumnPath;
-import org.apache.parquet.hadoop.metadata.ParquetMetadata;
-import org.apache.parquet.io.InputFile;
 import org.apache.parquet.io.SeekableInputStream;
 import org.apache.parquet.schema.MessageType;
 import org.jspecify.annotations.Nullable;
@@ -125,9 +123,9 @@ public final class ParquetVectorReader implements AutoCloseable {
   private void open(BlockMetaData rowGroup, SeekableInputStream bytes) throws IOException {
     long firstRow = 0;
     long endRow = rowGroup.getRowCount();
-    try (ParquetFileReader pages = pageReader(rowGroup, bytes)) {
+    try (ParquetFileReader pages = tail.pageReader(rowGroup, bytes)) {
       if (isCut(rowGroup)) {
-        open(pages, offsets, 0);
+        offsets.open(pages, 0);
         for (endRow = 0; endRow < rowGroup.getRowCount(); endRow++) {
           long offset = offsets.nextLong();
           if (offset >= untilOffset) {
@@ -137,26 +135,10 @@ public final class ParquetVectorReader implements AutoCloseable {
         }
       }
       for (LeafReader leaf : batches.leaves()) {
-        open(pages, leaf, firstRow);
+        leaf.open(pages, firstRow);
       }
     }
     rowsLeftInGroup = endRow - firstRow;
-  }
-
-  /** Pages can be read only once, and a column may be read twice, so each reader gets its own. */
-  private static void open(ParquetFileReader pages, LeafReader leaf, long firstRow)
-      throws IOException {
-    pages.setRequestedSchema(List.of(leaf.descriptor()));
-    leaf.open(pages.readRowGroup(0), firstRow);
-  }
-
-  /** What it reads is on the heap, and outlives it. */
-  private ParquetFileReader pageReader(BlockMetaData rowGroup, SeekableInputStream bytes)
-      throws IOException {
-    ParquetMetadata footer =
-        new ParquetMetadata(tail.footer().getFileMetaData(), List.of(rowGroup));
-    return new ParquetFileReader(
-        new FetchedFile(file.size(), bytes), footer, tail.options(), bytes);
   }
 
   private boolean isCut(BlockMetaData rowGroup) {
@@ -186,6 +168,4 @@ public final class ParquetVectorReader implements AutoCloseable {
       upcoming = null;
     }
   }
-
-  private record FetchedFile(long getLength, SeekableInputStream newStream) implements InputFile {}
 }

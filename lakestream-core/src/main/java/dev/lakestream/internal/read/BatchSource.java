@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
 /** Makes one kind of batch from either form of storage. */
 interface BatchSource<B> {
   /** Null if no record is left of them. */
-  @Nullable B fromWal(LogSlice slice, int schemaVersion, RecordBatch records);
+  @Nullable B fromRecords(LogSlice slice, int schemaVersion, RecordBatch records);
 
   /** The slice lies within the range. */
   Batches<B> openCompacted(LogSlice slice, CompactedRange range);

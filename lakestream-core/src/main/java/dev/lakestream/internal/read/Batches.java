@@ -1,5 +1,6 @@
 package dev.lakestream.internal.read;
 
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** The batches of one segment, in order. */
@@ -9,4 +10,26 @@ interface Batches<B> extends AutoCloseable {
 
   @Override
   default void close() {}
+
+  /** Converts each batch, and leaves out those that become null. */
+  default <C> Batches<C> map(Function<B, @Nullable C> convert) {
+    Batches<B> source = this;
+    return new Batches<>() {
+      @Override
+      public @Nullable C next() {
+        for (B batch = source.next(); batch != null; batch = source.next()) {
+          C converted = convert.apply(batch);
+          if (converted != null) {
+            return converted;
+          }
+        }
+        return null;
+      }
+
+      @Override
+      public void close() {
+        source.close();
+      }
+    };
+  }
 }

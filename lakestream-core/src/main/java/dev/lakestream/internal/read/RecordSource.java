@@ -22,7 +22,7 @@ final class RecordSource implements BatchSource<RecordBatch> {
   }
 
   @Override
-  public RecordBatch fromWal(LogSlice slice, int schemaVersion, RecordBatch records) {
+  public RecordBatch fromRecords(LogSlice slice, int schemaVersion, RecordBatch records) {
     return records;
   }
 

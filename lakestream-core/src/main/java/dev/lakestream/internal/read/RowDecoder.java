@@ -6,10 +6,12 @@ import dev.lakestream.api.LakestreamException;
 import dev.lakestream.internal.catalog.StreamDescriptor;
 import dev.lakestream.internal.catalog.StreamOptions;
 import dev.lakestream.internal.codec.BadRecordException;
+import dev.lakestream.internal.codec.Format;
 import dev.lakestream.internal.codec.RowCodec;
 import dev.lakestream.internal.log.LogRef;
 import dev.lakestream.internal.schema.Column;
 import dev.lakestream.internal.schema.StreamColumns;
+import dev.lakestream.internal.schema.StreamSchema;
 import dev.lakestream.internal.vector.ByteBuilder;
 import dev.lakestream.internal.vector.BytesVector;
 import dev.lakestream.internal.vector.LongVector;
@@ -37,12 +39,18 @@ public final class RowDecoder {
 
   /** {@code wanted} is as for {@link StreamScanner#ofRows}. */
   public RowDecoder(StreamDescriptor stream, int schemaVersion, List<Column> wanted) {
-    this.schemaColumns = stream.schema(schemaVersion).columns();
+    this(
+        stream.schema(schemaVersion),
+        stream.option(StreamOptions.FORMAT),
+        stream.option(StreamOptions.REPLAY),
+        wanted);
+  }
+
+  RowDecoder(StreamSchema schema, Format format, StreamOptions.Replay replay, List<Column> wanted) {
+    this.schemaColumns = schema.columns();
     this.wanted = wanted;
-    this.codec = stream.codec(schemaVersion);
-    this.keepsRaw =
-        wanted.contains(StreamColumns.RAW)
-            && stream.option(StreamOptions.REPLAY) == StreamOptions.Replay.EXACT;
+    this.codec = format.codec(schemaColumns);
+    this.keepsRaw = wanted.contains(StreamColumns.RAW) && replay == StreamOptions.Replay.EXACT;
   }
 
   /** The error for a stream whose bad records are set to fail. */

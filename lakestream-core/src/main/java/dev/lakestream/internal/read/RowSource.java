@@ -44,7 +44,7 @@ final class RowSource implements BatchSource<RowBatch> {
   }
 
   @Override
-  public @Nullable RowBatch fromWal(LogSlice slice, int schemaVersion, RecordBatch records) {
+  public @Nullable RowBatch fromRecords(LogSlice slice, int schemaVersion, RecordBatch records) {
     RowBatch rows =
         decoders
             .computeIfAbsent(

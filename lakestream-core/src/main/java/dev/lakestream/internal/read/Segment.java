@@ -29,6 +29,6 @@ final class Segment {
   }
 
   boolean needsWalBytes() {
-    return !isVoid && record.compacted() == null;
+    return !isVoid && record.isWal();
   }
 }

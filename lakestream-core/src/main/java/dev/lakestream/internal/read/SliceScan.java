@@ -10,6 +10,7 @@ import dev.lakestream.internal.log.Fences;
 import dev.lakestream.internal.log.FirstCopyFilter;
 import dev.lakestream.internal.log.IndexRecord;
 import dev.lakestream.internal.log.LogIndex;
+import dev.lakestream.internal.log.LogRef;
 import dev.lakestream.internal.log.TrimMarks;
 import dev.lakestream.internal.log.WalSection;
 import dev.lakestream.internal.store.Futures;
@@ -64,6 +65,10 @@ final class SliceScan<B> {
     return planned.peek();
   }
 
+  LogRef log() {
+    return index.log();
+  }
+
   boolean isFinished() {
     return position >= slice.until();
   }
@@ -83,8 +88,17 @@ final class SliceScan<B> {
       return;
     }
     Storage storage = shared.storage();
-    List<IndexRecord> page =
-        storage.retrying(() -> index.fetchPage(position, slice.until(), limit));
+    List<IndexRecord> page;
+    try {
+      page = storage.retrying(() -> index.fetchPage(position, slice.until(), limit));
+    } catch (LakestreamException e) {
+      // Below the trim mark, a hole in the index is no damage.
+      if (e.kind() != CORRUPT || !skipTrimmed()) {
+        throw e;
+      }
+      plan(limit);
+      return;
+    }
     hasMorePages = page.size() == limit;
     if (page.isEmpty()) {
       checkFence();
@@ -150,36 +164,29 @@ final class SliceScan<B> {
 
   private Batches<B> batchesOf(Segment segment) {
     if (open == null) {
+      LogSlice part = new LogSlice(slice.stream(), slice.partition(), segment.from, segment.until);
       CompactedExtras compacted = segment.record.compacted();
+      int schemaVersion = segment.record.schemaVersion();
       open =
-          compacted == null
-              ? openWal(segment)
-              : shared
-                  .source()
-                  .openCompacted(
-                      new LogSlice(slice.stream(), slice.partition(), segment.from, segment.until),
-                      compacted.range());
+          compacted != null
+              ? shared.source().openCompacted(part, compacted.range())
+              : openKafkaBatches(segment, part)
+                  .map(records -> shared.source().fromRecords(part, schemaVersion, records));
     }
     return open;
   }
 
-  private Batches<B> openWal(Segment segment) {
+  private Batches<RecordBatch> openKafkaBatches(Segment segment, LogSlice part) {
+    if (!segment.record.isWal()) {
+      return new UrsaBatches(shared.storage(), part, segment.record);
+    }
     WalPrefetcher.Download download = shared.prefetcher().require(segment);
-    WalBatches wal = new WalBatches(segment, Futures.await(download.bytes), download.position);
-    return () -> {
-      for (RecordBatch records = wal.next(); records != null; records = wal.next()) {
-        B batch = shared.source().fromWal(slice, segment.record.schemaVersion(), records);
-        if (batch != null) {
-          return batch;
-        }
-      }
-      return null;
-    };
+    return new WalBatches(segment, Futures.await(download.bytes), download.position);
   }
 
-  /** An object may be gone because compaction has replaced it. Any other failure is thrown. */
+  /** An object may be gone because it was compacted or trimmed. Any other failure is thrown. */
   private void replanIfReplaced(Segment segment, LakestreamException failure) {
-    if (failure.kind() == CORRUPT && segment.record.compacted() == null) {
+    if (failure.kind() == CORRUPT && segment.record.isWal()) {
       throw CORRUPT.error(
           failure,
           "Cannot read %s at offset %d: WAL object %s is damaged (%s). Restore the object from a backup.",
@@ -195,10 +202,11 @@ final class SliceScan<B> {
     if (failure.kind() != NOT_FOUND) {
       throw failure;
     }
-    if (index
-        .find(position)
-        .filter(record -> record.value().equals(segment.record.value()))
-        .isPresent()) {
+    if (!skipTrimmed()
+        && index
+            .find(position)
+            .filter(record -> record.value().equals(segment.record.value()))
+            .isPresent()) {
       throw CORRUPT.error(
           failure,
           "Cannot read %s at offset %d: the index names an object that is gone. Restore it from a backup. %s",

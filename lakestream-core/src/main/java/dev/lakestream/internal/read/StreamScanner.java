@@ -20,6 +20,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -28,14 +29,14 @@ import org.jspecify.annotations.Nullable;
  * are the caller's to keep. For one thread.
  */
 public final class StreamScanner<B> implements AutoCloseable {
-  /** How long to wait after an empty {@link #poll()}. */
-  public static final Duration POLL_INTERVAL = Duration.ofMillis(50);
+  private static final Duration POLL_INTERVAL = Duration.ofMillis(50);
 
   private static final int PLANNED_SEGMENTS = 16_384;
   private static final int LEAST_PAGE = 8;
   private static final int LARGEST_PAGE = 512;
 
   private final SliceScan.Shared<B> shared;
+  private final AppendSignals signals;
   private final Map<String, SliceScan<B>> scans = new HashMap<>();
 
   // Each scan is in exactly one of these.
@@ -49,6 +50,7 @@ public final class StreamScanner<B> implements AutoCloseable {
 
   private StreamScanner(
       Storage storage, BatchSource<B> source, TrimPolicy trimPolicy, ScanListener listener) {
+    this.signals = new AppendSignals(storage);
     this.shared =
         new SliceScan.Shared<>(
             storage,
@@ -85,11 +87,29 @@ public final class StreamScanner<B> implements AutoCloseable {
         storage, new RowSource(storage, columns, listener), trimPolicy, listener);
   }
 
+  /**
+   * Reads any stream's values as JSON of columns that the reader declares, as a topic with no
+   * schema needs. There is no dead-letter table for these, so {@link ScanListener#onDeadLetter}
+   * must throw unless the user has chosen to skip what does not fit.
+   *
+   * @param columns any of the declared schema's {@link StreamSchema#tableColumns()}
+   */
+  public static StreamScanner<RowBatch> ofDeclaredRows(
+      Storage storage,
+      StreamSchema declared,
+      List<Column> columns,
+      TrimPolicy trimPolicy,
+      ScanListener listener) {
+    return new StreamScanner<>(
+        storage, new DeclaredRowSource(storage, declared, columns, listener), trimPolicy, listener);
+  }
+
   /** Starts on a slice, under a name of the caller's choosing. */
   public void add(String id, LogSlice slice) {
-    remove(id);
     SliceScan<B> scan = new SliceScan<>(id, slice, shared);
-    scans.put(id, scan);
+    if (scans.putIfAbsent(id, scan) != null) {
+      throw new IllegalArgumentException("A slice named '" + id + "' is being read already");
+    }
     unplanned.add(scan);
     plannedMillis = 0;
   }
@@ -100,6 +120,7 @@ public final class StreamScanner<B> implements AutoCloseable {
     if (scan != null) {
       unschedule(scan);
       scan.release();
+      signals.forget(id);
     }
   }
 
@@ -127,9 +148,31 @@ public final class StreamScanner<B> implements AutoCloseable {
    * Takes one step, waiting for the stores if need be. Null if no slice has anything to read now.
    */
   public @Nullable Fetched<B> poll() {
+    return step(scan -> true);
+  }
+
+  /**
+   * As {@link #poll()}, for a caller that calls again and again. It leaves quiet logs alone where
+   * the store announces appends, and when there is nothing to read it waits briefly before it
+   * returns null.
+   */
+  public @Nullable Fetched<B> tail() {
+    Fetched<B> step = step(scan -> signals.takeSignal(scan.id, scan.log()) || scan.hasMorePages());
+    if (step == null) {
+      signals.await(POLL_INTERVAL);
+    }
+    return step;
+  }
+
+  /** Cuts short the wait of {@link #tail()}. Safe from any thread. */
+  public void wakeUp() {
+    signals.wake();
+  }
+
+  private @Nullable Fetched<B> step(Predicate<SliceScan<B>> mayHaveGrown) {
     long now = shared.storage().now();
     if (ready.isEmpty() || now - plannedMillis >= POLL_INTERVAL.toMillis()) {
-      List.copyOf(unplanned).forEach(this::plan);
+      List.copyOf(unplanned).stream().filter(mayHaveGrown).forEach(this::plan);
       plannedMillis = shared.storage().now();
     }
     SliceScan<B> scan = !finished.isEmpty() ? finished.poll() : ready.pollFirst();
@@ -148,6 +191,7 @@ public final class StreamScanner<B> implements AutoCloseable {
     }
     if (fetched.isLast()) {
       scans.remove(scan.id);
+      signals.forget(scan.id);
     } else {
       schedule(scan);
       // With other slices ready, this one would otherwise fall behind them until the next round.

@@ -54,4 +54,12 @@ public record StreamSchema(int version, List<Column> columns) implements Seriali
   public List<Column> tableColumns() {
     return Stream.concat(userTableColumns().stream(), StreamColumns.ALL.stream()).toList();
   }
+
+  /** One of the {@link #tableColumns()}, which must exist. */
+  public Column tableColumn(String name) {
+    return tableColumns().stream()
+        .filter(column -> column.name().equals(name))
+        .findFirst()
+        .orElseThrow();
+  }
 }

@@ -11,13 +11,25 @@ import java.util.stream.IntStream;
  * @param timestamps microseconds since the epoch, in whole milliseconds
  * @param values null for a tombstone
  * @param headers of the type of {@link StreamColumns#HEADERS}; null where a record has none
+ * @param logAppendTime whether a broker set the timestamps, as only an attached cluster's can
  */
 public record RecordBatch(
     LongVector offsets,
     LongVector timestamps,
     BytesVector keys,
     BytesVector values,
-    ListVector headers) {
+    ListVector headers,
+    boolean logAppendTime) {
+
+  /** Records with their producers' timestamps. */
+  public RecordBatch(
+      LongVector offsets,
+      LongVector timestamps,
+      BytesVector keys,
+      BytesVector values,
+      ListVector headers) {
+    this(offsets, timestamps, keys, values, headers, false);
+  }
 
   /** A batch to append to. */
   public static RecordBatch empty(int capacity) {
@@ -74,6 +86,7 @@ public record RecordBatch(
         kept.appendFrom(this, row);
       }
     }
-    return kept;
+    return new RecordBatch(
+        kept.offsets, kept.timestamps, kept.keys, kept.values, kept.headers, logAppendTime);
   }
 }

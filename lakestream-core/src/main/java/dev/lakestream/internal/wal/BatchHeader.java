@@ -100,7 +100,16 @@ record BatchHeader(
 
   /** A record's time in milliseconds. A broker's stamp on the batch overrides the record's own. */
   long timestamp(long delta) {
-    return (attributes & LOG_APPEND_TIME) != 0 ? maxTimestamp : baseTimestamp + delta;
+    return isLogAppendTime() ? maxTimestamp : baseTimestamp + delta;
+  }
+
+  boolean isLogAppendTime() {
+    return (attributes & LOG_APPEND_TIME) != 0;
+  }
+
+  BatchHeader withLogAppendTime(long millis) {
+    return new BatchHeader(
+        batchBytes, attributes | LOG_APPEND_TIME, baseTimestamp, millis, recordCount);
   }
 
   static boolean fitsInMicros(long millis) {

@@ -107,7 +107,7 @@ public final class BatchReader {
     if (in.remaining() > 0) {
       throw CORRUPT.error("a batch has %d bytes after its last record", in.remaining());
     }
-    return new RecordBatch(offsets, timestamps, keys, values, headers);
+    return new RecordBatch(offsets, timestamps, keys, values, headers, header.isLogAppendTime());
   }
 
   private static void readField(ByteCursor in, BytesVector target) {

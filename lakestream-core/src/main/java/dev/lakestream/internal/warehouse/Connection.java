@@ -1,12 +1,14 @@
 package dev.lakestream.internal.warehouse;
 
 import dev.lakestream.internal.iceberg.IcebergCatalogs;
+import dev.lakestream.internal.store.MetadataStore;
+import dev.lakestream.internal.store.ObjectStore;
 import dev.lakestream.internal.store.Storage;
-import dev.lakestream.internal.store.local.LocalObjectStore;
-import dev.lakestream.internal.store.local.SqliteMetadataStore;
-import java.io.Closeable;
-import java.io.IOException;
+import dev.lakestream.internal.ursa.AttachedMetadata;
+import dev.lakestream.internal.ursa.AttachedObjects;
 import java.time.InstantSource;
+import java.util.ArrayDeque;
+import java.util.Deque;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.UUID;
@@ -29,28 +31,30 @@ final class Connection {
   private static final Map<WarehouseConfig, Connection> OPEN = new HashMap<>();
 
   private final WarehouseConfig config;
-  private final Storage storage;
+  private final ScheduledExecutorService executor = newExecutor();
+  private final Deque<AutoCloseable> clients = new ArrayDeque<>();
+  private Warehouse.@Nullable Parts parts;
   private @Nullable Catalog icebergCatalog;
+  // Guarded by OPEN.
   private int users;
 
   private Connection(WarehouseConfig config) {
     this.config = config;
-    InstantSource clock = InstantSource.system();
-    this.storage =
-        new Storage(
-            new LocalObjectStore(config.folder()),
-            new SqliteMetadataStore(config.metadataFile(), clock),
-            clock,
-            UUID::randomUUID,
-            newExecutor(),
-            Thread::sleep);
   }
 
   static Connection acquire(WarehouseConfig config) {
+    Connection connection;
     synchronized (OPEN) {
-      Connection connection = OPEN.computeIfAbsent(config, Connection::new);
+      connection = OPEN.computeIfAbsent(config, Connection::new);
       connection.users++;
+    }
+    try {
+      // Outside the lock, so that a store which does not answer holds up no other warehouse.
+      connection.parts();
       return connection;
+    } catch (RuntimeException | Error e) {
+      connection.release();
+      throw e;
     }
   }
 
@@ -64,33 +68,64 @@ final class Connection {
     close();
   }
 
-  Storage storage() {
-    return storage;
+  synchronized Warehouse.Parts parts() {
+    if (parts == null) {
+      parts = connect();
+    }
+    return parts;
+  }
+
+  private Warehouse.Parts connect() {
+    ObjectStore objects = keep(config.openObjects());
+    MetadataStore metadata = keep(config.openMetadata());
+    if (!config.isAttached()) {
+      return Warehouse.Parts.owned(storage(objects, metadata), this::icebergCatalog);
+    }
+    ObjectStore compacted = config.openUrsaCompacted().map(this::keep).orElse(null);
+    return Warehouse.Parts.attached(
+        storage(new AttachedObjects(objects, compacted), new AttachedMetadata(metadata)),
+        config.openUrsaCatalog().map(this::keep).orElse(metadata),
+        config.ursaTimeZone());
+  }
+
+  private Storage storage(ObjectStore objects, MetadataStore metadata) {
+    return new Storage(
+        objects, metadata, InstantSource.system(), UUID::randomUUID, executor, Thread::sleep);
   }
 
   /** Opened on first use: readers and writers never need it. */
-  synchronized Catalog icebergCatalog() {
+  private synchronized Catalog icebergCatalog() {
     if (icebergCatalog == null) {
-      icebergCatalog = IcebergCatalogs.open(storage, config.icebergProperties());
+      icebergCatalog = IcebergCatalogs.open(parts().storage(), config.icebergProperties());
+      if (icebergCatalog instanceof AutoCloseable client) {
+        keep(client);
+      }
     }
     return icebergCatalog;
   }
 
+  private <T extends AutoCloseable> T keep(T client) {
+    clients.push(client);
+    return client;
+  }
+
   private synchronized void close() {
-    storage.executor().shutdownNow();
-    try {
-      // An engine may discard our class loader next, so no task should still be running.
-      storage.executor().awaitTermination(10, TimeUnit.SECONDS);
-      if (icebergCatalog instanceof Closeable closeable) {
-        closeable.close();
+    // A cancelled task closes its warehouse with its interrupt flag set.
+    boolean interrupted = Thread.interrupted();
+    executor.shutdownNow();
+    // An engine may discard our class loader next, so no task should still be running.
+    clients.push(() -> executor.awaitTermination(10, TimeUnit.SECONDS));
+    for (AutoCloseable client : clients) {
+      try {
+        client.close();
+      } catch (InterruptedException e) {
+        interrupted = true;
+      } catch (Exception e) {
+        LOG.warn("Cannot close a client of warehouse {}", config, e);
       }
-    } catch (InterruptedException e) {
+    }
+    if (interrupted) {
       Thread.currentThread().interrupt();
-    } catch (IOException e) {
-      LOG.warn("Cannot close the Iceberg catalog of warehouse {}", config, e);
-    } finally {
-      storage.metadata().close();
-      storage.objects().close();
     }
   }
 

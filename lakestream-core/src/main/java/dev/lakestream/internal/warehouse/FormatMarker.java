@@ -2,29 +2,100 @@ package dev.lakestream.internal.warehouse;
 
 import static dev.lakestream.api.LakestreamException.Kind.INVALID;
 
+import dev.lakestream.api.LakestreamException;
 import dev.lakestream.internal.store.Documents;
 import dev.lakestream.internal.store.Key;
 import dev.lakestream.internal.store.Storage;
+import dev.lakestream.internal.store.StoredJson;
+import java.util.List;
+import java.util.Optional;
 
-/** The record that says a metadata store is ours, and in which format version. */
+/**
+ * A metadata record and an object that hold the warehouse's id and format version. They tie the two
+ * stores together: with a mistyped prefix, a writer would index objects that no reader can find.
+ */
 final class FormatMarker {
   private static final Key KEY = Key.of("/lakestream/warehouse");
+  private static final String OBJECT = "lakestream.json";
 
-  private record Marker(String id) {}
+  /** {@code complete} is set once the object has been written. */
+  private record Marker(String id, boolean complete) {}
+
+  private record MarkerObject(String id) {}
 
   private FormatMarker() {}
 
-  /** Fails on a newer format, and on a store that an Ursa cluster uses. */
+  /**
+   * Sets up a new warehouse. Fails on a newer format, and on stores that do not belong together.
+   */
   static void checkOrCreate(Storage storage) {
+    storage.retrying(() -> pair(storage));
+  }
+
+  private static Marker pair(Storage storage) {
     Documents<Marker> markers = new Documents<>(storage, Marker.class);
-    if (markers.find(KEY).isPresent()) {
-      return;
+    // In this order, as whoever wrote the object had written the record.
+    Optional<String> objectId = findObjectId(storage);
+    Optional<Marker> found = markers.find(KEY).map(Documents.Stored::value);
+    if (found.isEmpty()) {
+      refuseUrsa(storage);
     }
-    if (!storage.metadata().children("/stream-id").isEmpty()
-        || !storage.metadata().children("/admin/streams/default").isEmpty()) {
+    if (found.isEmpty() && objectId.isPresent()) {
+      throw mismatch(storage);
+    }
+    Marker marker =
+        found.orElseGet(
+            () ->
+                markers
+                    .update(
+                        KEY, current -> current.orElseGet(() -> new Marker(storage.newId(), false)))
+                    .value());
+    if (!marker.complete() && objectId.isEmpty()) {
+      storage.objects().put(OBJECT, StoredJson.write(new MarkerObject(marker.id())));
+    } else if (!objectId.or(() -> findObjectId(storage)).equals(Optional.of(marker.id()))) {
+      throw mismatch(storage);
+    }
+    if (!marker.complete()) {
+      markers.put(KEY, new Marker(marker.id(), true));
+    }
+    return marker;
+  }
+
+  /** Fails if the metadata store is an owned warehouse's. */
+  static void refuseOwned(Storage storage) {
+    if (storage.metadata().get(KEY).isPresent()) {
       throw INVALID.error(
-          "Cannot set up a warehouse in this metadata store: it holds an Ursa cluster's streams. Point option 'metadata' at a store of its own.");
+          "Cannot attach: option 'metadata' names an owned warehouse's store, not an Ursa cluster's. Remove option 'mode'.");
     }
-    markers.update(KEY, current -> current.orElseGet(() -> new Marker(storage.newId())));
+  }
+
+  private static void refuseUrsa(Storage storage) {
+    for (String folder :
+        List.of("/stream-id/", "/admin/streams/default/", "/admin/streams/_namespaces/")) {
+      if (!storage.metadata().scan(Key.of(folder), Key.of(folder + "\uffff"), 1).isEmpty()) {
+        throw INVALID.error(
+            "Cannot set up a warehouse: option 'metadata' names a store that holds an Ursa cluster's streams. Set 'mode' to 'attached' to use them, or give the warehouse a namespace of its own.");
+      }
+    }
+  }
+
+  private static Optional<String> findObjectId(Storage storage) {
+    try {
+      return Optional.of(
+          StoredJson.read(
+                  storage.objects().get(OBJECT), MarkerObject.class, storage.objects().uri(OBJECT))
+              .id());
+    } catch (LakestreamException e) {
+      if (e.kind() == LakestreamException.Kind.NOT_FOUND) {
+        return Optional.empty();
+      }
+      throw e;
+    }
+  }
+
+  private static LakestreamException mismatch(Storage storage) {
+    return INVALID.error(
+        "Options 'warehouse' and 'metadata' do not belong together: %s was not set up with this metadata store. Correct the one that is wrong; a new warehouse needs both an unused location and an unused namespace.",
+        storage.objects().uri(""));
   }
 }

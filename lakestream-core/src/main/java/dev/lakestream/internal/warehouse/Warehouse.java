@@ -1,68 +1,115 @@
 package dev.lakestream.internal.warehouse;
 
 import dev.lakestream.internal.catalog.Namespaces;
+import dev.lakestream.internal.catalog.OwnedNamespaces;
+import dev.lakestream.internal.catalog.OwnedStreams;
 import dev.lakestream.internal.catalog.Streams;
 import dev.lakestream.internal.compact.Materializer;
 import dev.lakestream.internal.iceberg.IcebergFollower;
 import dev.lakestream.internal.iceberg.IcebergTables;
 import dev.lakestream.internal.journal.IndexFollower;
+import dev.lakestream.internal.store.MetadataStore;
 import dev.lakestream.internal.store.Storage;
+import dev.lakestream.internal.ursa.Refusals;
+import dev.lakestream.internal.ursa.UrsaNamespaces;
+import dev.lakestream.internal.ursa.UrsaStreams;
 import dev.lakestream.internal.write.Transactions;
+import java.time.ZoneId;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Supplier;
 import org.apache.iceberg.catalog.Catalog;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Where the engines enter the core. Cheap to open while another is open on the same options, and
  * safe from any thread. Close writers and scanners before it.
  */
 public final class Warehouse implements AutoCloseable {
-  private final Storage storage;
-  private final IcebergTables tables;
-  private final Streams streams;
+  private static final int LINGER_SECONDS = 30;
+
+  private final Parts parts;
   private final Runnable onClose;
   private final AtomicBoolean closed = new AtomicBoolean();
 
-  /** A warehouse on stores that the caller made, as a test of faults does. */
-  public Warehouse(Storage storage, Supplier<Catalog> icebergCatalog, Runnable onClose) {
-    FormatMarker.checkOrCreate(storage);
-    this.storage = storage;
-    this.tables = new IcebergTables(storage, icebergCatalog);
-    this.streams = new Streams(storage, tables);
-    this.onClose = onClose;
-  }
+  /** {@code materializer} is null in an attached warehouse. */
+  record Parts(
+      Storage storage,
+      Namespaces namespaces,
+      Streams streams,
+      @Nullable Materializer materializer) {
+    static Parts owned(Storage storage, Supplier<Catalog> icebergCatalog) {
+      FormatMarker.checkOrCreate(storage);
+      IcebergTables tables = new IcebergTables(storage, icebergCatalog);
+      return new Parts(
+          storage,
+          new OwnedNamespaces(storage),
+          new OwnedStreams(storage, tables),
+          new Materializer(
+              storage, List.of(new IndexFollower(storage), new IcebergFollower(storage, tables))));
+    }
 
-  /** Opens the warehouse, setting it up if it is new. */
-  public static Warehouse open(WarehouseConfig config) {
-    Connection connection = Connection.acquire(config);
-    try {
-      return new Warehouse(connection.storage(), connection::icebergCatalog, connection::release);
-    } catch (RuntimeException e) {
-      connection.release();
-      throw e;
+    static Parts attached(Storage storage, MetadataStore catalog, ZoneId timeZone) {
+      FormatMarker.refuseOwned(storage);
+      return new Parts(
+          storage, new UrsaNamespaces(catalog), new UrsaStreams(storage, catalog, timeZone), null);
     }
   }
 
+  /** An owned warehouse on stores that the caller made, as a test of faults does. */
+  public Warehouse(Storage storage, Supplier<Catalog> icebergCatalog, Runnable onClose) {
+    this(Parts.owned(storage, icebergCatalog), onClose);
+  }
+
+  private Warehouse(Parts parts, Runnable onClose) {
+    this.parts = parts;
+    this.onClose = onClose;
+  }
+
+  /** Opens the warehouse, setting it up if it is new. A wrong address or credential fails here. */
+  public static Warehouse open(WarehouseConfig config) {
+    Connection connection = Connection.acquire(config);
+    return new Warehouse(connection.parts(), connection::release);
+  }
+
+  /**
+   * As {@link #open}, but remote clients stay open for a while after {@link #close}. For an engine
+   * whose short tasks would otherwise each connect anew.
+   */
+  public static Warehouse openLingering(WarehouseConfig config) {
+    Warehouse warehouse = open(config);
+    Executor later = CompletableFuture.delayedExecutor(LINGER_SECONDS, TimeUnit.SECONDS);
+    return config.hasRemoteMetadata()
+        ? new Warehouse(warehouse.parts, () -> later.execute(warehouse::close))
+        : warehouse;
+  }
+
   public Storage storage() {
-    return storage;
+    return parts.storage();
   }
 
   public Namespaces namespaces() {
-    return new Namespaces(storage);
+    return parts.namespaces();
   }
 
   public Streams streams() {
-    return streams;
+    return parts.streams();
   }
 
   public Transactions transactions() {
-    return new Transactions(storage, streams);
+    return new Transactions(storage(), streams());
   }
 
+  /** Fails in an attached warehouse. */
   public Materializer materializer() {
-    return new Materializer(
-        storage, List.of(new IndexFollower(storage), new IcebergFollower(storage, tables)));
+    Materializer materializer = parts.materializer();
+    if (materializer == null) {
+      throw Refusals.of("compact its streams");
+    }
+    return materializer;
   }
 
   @Override

@@ -5,16 +5,20 @@ import static java.util.Objects.requireNonNull;
 
 import dev.lakestream.internal.iceberg.IcebergCatalogs;
 import dev.lakestream.internal.option.Option;
+import dev.lakestream.internal.store.MetadataStore;
+import dev.lakestream.internal.store.ObjectStore;
+import dev.lakestream.internal.store.s3.S3Options;
 import java.io.Serializable;
-import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
+import java.time.ZoneId;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
 import java.util.TreeMap;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /**
@@ -28,38 +32,47 @@ public final class WarehouseConfig implements Serializable {
   public static final String METADATA = "metadata";
 
   private enum Mode {
-    OWNED
+    OWNED,
+    ATTACHED
   }
 
   private static final Option<Mode> MODE = Option.choice("mode", Mode.OWNED);
-  private static final String ICEBERG_PREFIX = "iceberg.";
-  private static final String SQLITE_PREFIX = "sqlite:";
-  private static final Pattern SCHEME =
-      Pattern.compile("([A-Za-z][A-Za-z0-9+.-]+):.*", Pattern.DOTALL);
+  private static final String URSA_CATALOG = "ursa.catalog";
+  private static final String URSA_COMPACTED = "ursa.compacted";
+  private static final Option<ZoneId> URSA_TIME_ZONE =
+      new Option<>("ursa.time-zone", "UTC", "a time zone, such as UTC or Europe/Paris", ZoneId::of);
+  private static final String ICEBERG = "iceberg.";
+  private static final String[] S3 = {"s3.", "client."};
+  private static final String OXIA = "oxia.";
 
   /** The keys that are taken as they are. */
-  public static final List<String> KEYS = List.of(WAREHOUSE, METADATA, MODE.key());
+  public static final List<String> KEYS =
+      List.of(WAREHOUSE, METADATA, MODE.key(), URSA_CATALOG, URSA_COMPACTED, URSA_TIME_ZONE.key());
 
   /** Any key that starts with one of these is taken too. */
-  public static final List<String> KEY_PREFIXES = List.of(ICEBERG_PREFIX);
+  public static final List<String> KEY_PREFIXES = List.of(ICEBERG, S3[0], S3[1], OXIA);
 
   private final TreeMap<String, String> options;
 
-  private WarehouseConfig(Map<String, String> options) {
-    this.options = new TreeMap<>(options);
+  private WarehouseConfig(Map<String, String> given) {
+    options = new TreeMap<>(given);
+    options.put(WAREHOUSE, Addresses.ofObjects(WAREHOUSE, given.getOrDefault(WAREHOUSE, "")));
+    options.computeIfPresent(URSA_COMPACTED, Addresses::ofObjects);
+    for (String key : List.of(METADATA, URSA_CATALOG)) {
+      options.computeIfPresent(
+          key, (option, address) -> Addresses.ofMetadata(option, address, under(OXIA)));
+    }
   }
 
-  /** Fails on any key that is not a warehouse's. */
+  /** Fails on any key that is not a warehouse's, or that would have no effect. Reaches no store. */
   public static WarehouseConfig of(Map<String, String> given) {
     Option.checkKnown(
         given.keySet().stream().filter(key -> !isKey(key)).toList(),
         Stream.concat(KEYS.stream(), KEY_PREFIXES.stream().map(prefix -> prefix + "*")).toList(),
         "a lakestream warehouse");
-    MODE.get(given);
-    Map<String, String> options = new HashMap<>(given);
-    options.put(WAREHOUSE, folder(given.getOrDefault(WAREHOUSE, "")).toString());
-    options.computeIfPresent(METADATA, (key, address) -> SQLITE_PREFIX + sqliteFile(address));
-    return new WarehouseConfig(options);
+    WarehouseConfig config = new WarehouseConfig(given);
+    config.checkTogether();
+    return config;
   }
 
   /** Takes the warehouse's options from among others. */
@@ -73,66 +86,96 @@ public final class WarehouseConfig implements Serializable {
     return KEYS.contains(key) || KEY_PREFIXES.stream().anyMatch(key::startsWith);
   }
 
+  private void checkTogether() {
+    if (!options.containsKey(METADATA) && (isAttached() || Addresses.isS3(location()))) {
+      throw INVALID.error(
+          "Option 'metadata' is missing, and only an owned warehouse in a local folder has a default. Set it to oxia://host:port/namespace.");
+    }
+    if (isAttached()) {
+      refuse(under(ICEBERG), "an attached warehouse has no tables");
+      ursaTimeZone();
+    } else {
+      refuse(under("ursa."), "'mode' is not 'attached'");
+    }
+    if (anyOf(Addresses::isS3, WAREHOUSE, URSA_COMPACTED)) {
+      S3Options.check(under(S3));
+    } else {
+      refuse(under(S3), "'warehouse' is not an s3:// address");
+    }
+    if (!hasRemoteMetadata()) {
+      refuse(under(OXIA), "'metadata' is not an oxia:// address");
+    }
+  }
+
+  private static void refuse(Map<String, String> idle, String reason) {
+    if (!idle.isEmpty()) {
+      throw INVALID.error(
+          "Option '%s' would have no effect, since %s. Remove it.",
+          idle.keySet().iterator().next(), reason);
+    }
+  }
+
   /** The options, secrets included: for passing on, never for showing. */
   public Map<String, String> toOptions() {
     return Collections.unmodifiableMap(options);
   }
 
+  /** Whether the warehouse is an Ursa cluster's. */
+  public boolean isAttached() {
+    return MODE.get(options) == Mode.ATTACHED;
+  }
+
   /** What any Iceberg client needs to open the catalog of this warehouse's tables. */
   public Map<String, String> icebergProperties() {
     Map<String, String> given = new HashMap<>();
-    options.forEach(
-        (key, value) -> {
-          if (key.startsWith(ICEBERG_PREFIX)) {
-            given.put(key.substring(ICEBERG_PREFIX.length()), value);
-          }
-        });
-    return IcebergCatalogs.properties("file://" + folder(), folder().resolve("iceberg.db"), given);
+    under(ICEBERG).forEach((key, value) -> given.put(key.substring(ICEBERG.length()), value));
+    return IcebergCatalogs.properties(
+        "file://" + location(), Path.of(location(), "iceberg.db"), given);
   }
 
-  Path folder() {
-    return Path.of(requireNonNull(options.get(WAREHOUSE)));
+  boolean hasRemoteMetadata() {
+    return anyOf(Addresses::isOxia, METADATA, URSA_CATALOG);
   }
 
-  Path metadataFile() {
+  ObjectStore openObjects() {
+    return Addresses.openObjects(location(), under(S3));
+  }
+
+  MetadataStore openMetadata() {
     String address = options.get(METADATA);
-    return address == null ? folder().resolve("metadata.db") : sqliteFile(address);
+    return Addresses.openMetadata(
+        METADATA, address == null ? Addresses.embeddedMetadata(location()) : address, under(OXIA));
   }
 
-  private static Path folder(String location) {
-    if (location.isBlank()) {
-      throw INVALID.error(
-          "Option 'warehouse' is missing. Set it to the folder that holds the streams.");
-    }
-    Matcher scheme = SCHEME.matcher(location);
-    if (!scheme.matches()) {
-      return absolute(WAREHOUSE, location);
-    }
-    if (!scheme.group(1).equalsIgnoreCase("file")
-        || !location.matches("(?is)file:(///|/(?!/)).*")) {
-      throw INVALID.error(
-          "Cannot use this %s: address for option 'warehouse'. Give a local folder, as a path or as file:///path.",
-          scheme.group(1));
-    }
-    // Taken literally, as Hadoop and Iceberg take it.
-    return absolute(WAREHOUSE, location.substring("file:".length()));
+  Optional<ObjectStore> openUrsaCompacted() {
+    // Ursa drops a leading slash from this prefix, though not from the WAL's.
+    return Optional.ofNullable(options.get(URSA_COMPACTED))
+        .map(address -> address.replaceFirst("^(s3://[^/]+)/+", "$1/"))
+        .map(address -> Addresses.openObjects(address, under(S3)));
   }
 
-  private static Path sqliteFile(String address) {
-    if (!address.startsWith(SQLITE_PREFIX) || address.equals(SQLITE_PREFIX)) {
-      throw INVALID.error(
-          "Cannot use this address for option 'metadata'. Give sqlite:PATH, or leave it out to keep the metadata in the warehouse.");
-    }
-    return absolute(METADATA, address.substring(SQLITE_PREFIX.length()));
+  /** Empty if the cluster keeps its catalog with its index. */
+  Optional<MetadataStore> openUrsaCatalog() {
+    return Optional.ofNullable(options.get(URSA_CATALOG))
+        .map(address -> Addresses.openMetadata(URSA_CATALOG, address, under(OXIA)));
   }
 
-  private static Path absolute(String option, String path) {
-    try {
-      return Path.of(path).toAbsolutePath().normalize();
-    } catch (InvalidPathException e) {
-      throw INVALID.error(
-          "Cannot use option '%s' as a path: %s. Correct it.", option, e.getReason());
-    }
+  ZoneId ursaTimeZone() {
+    return URSA_TIME_ZONE.get(options);
+  }
+
+  private String location() {
+    return requireNonNull(options.get(WAREHOUSE));
+  }
+
+  private Map<String, String> under(String... prefixes) {
+    Map<String, String> picked = new TreeMap<>(options);
+    picked.keySet().removeIf(key -> Stream.of(prefixes).noneMatch(key::startsWith));
+    return picked;
+  }
+
+  private boolean anyOf(Predicate<String> test, String... keys) {
+    return Stream.of(keys).map(options::get).filter(Objects::nonNull).anyMatch(test);
   }
 
   @Override
@@ -147,6 +190,6 @@ public final class WarehouseConfig implements Serializable {
 
   @Override
   public String toString() {
-    return folder().toString();
+    return location();
   }
 }

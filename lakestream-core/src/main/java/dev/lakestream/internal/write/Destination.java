@@ -6,9 +6,12 @@ import dev.lakestream.internal.store.Storage;
 import dev.lakestream.internal.wal.WalEntry;
 import dev.lakestream.internal.wal.WalObject;
 import java.time.Duration;
+import java.time.ZoneId;
+import java.time.format.DateTimeFormatter;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 
@@ -20,8 +23,15 @@ interface Destination {
    */
   long DEADLINE_MILLIS = Duration.ofMinutes(10).toMillis();
 
+  DateTimeFormatter DATED_FOLDER = DateTimeFormatter.ofPattern("yyyy/MM/dd/HH/mm/ss/", Locale.ROOT);
+
   /** Called for one object at a time, in order. Must not block. */
   CompletableFuture<?> submit(List<PendingSection> sections);
+
+  /** A new name for a WAL object, dated as Ursa's cleaner expects. */
+  static String datedLocation(Storage storage, ZoneId zone) {
+    return DATED_FOLDER.format(storage.clock().instant().atZone(zone)) + storage.newId();
+  }
 
   /** Stores the sections as one WAL object, and describes each in the order given. */
   static List<WalSection> upload(

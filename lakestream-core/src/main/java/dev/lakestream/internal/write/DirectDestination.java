@@ -10,27 +10,22 @@ import dev.lakestream.internal.log.LogIndex;
 import dev.lakestream.internal.log.LogRef;
 import dev.lakestream.internal.log.WalSection;
 import dev.lakestream.internal.store.Storage;
-import java.time.Instant;
 import java.time.ZoneOffset;
-import java.time.format.DateTimeFormatter;
 import java.util.HashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 
 /** Uploads objects side by side, and indexes each log's sections one after another. */
 final class DirectDestination implements Destination {
-  private static final DateTimeFormatter FOLDERS =
-      DateTimeFormatter.ofPattern("yyyy/MM/dd/HH/mm/ss/", Locale.ROOT).withZone(ZoneOffset.UTC);
   // Readers search from a record's floor, so an idle writer must not use one from long ago.
   private static final long MAX_FLOOR_AGE_MILLIS = 5_000;
   private static final int MAX_UPLOADS = 3;
 
   private final Storage storage;
   private final StreamDescriptor stream;
-  private final Map<Long, CompletableFuture<KnownEnd>> lastPuts = new HashMap<>();
+  private final LogQueues<KnownEnd> queues;
 
   private record Uploaded(List<WalSection> sections, long deadlineMillis) {}
 
@@ -40,35 +35,25 @@ final class DirectDestination implements Destination {
   DirectDestination(Storage storage, StreamDescriptor stream) {
     this.storage = storage;
     this.stream = stream;
+    this.queues = new LogQueues<>(storage, new KnownEnd(0, 0));
   }
 
   @Override
   public CompletableFuture<?> submit(List<PendingSection> sections) {
-    CompletableFuture<Uploaded> upload = storage.async(() -> upload(sections));
-    CompletableFuture<?>[] puts = new CompletableFuture<?>[sections.size()];
-    for (int i = 0; i < puts.length; i++) {
-      int place = i;
-      PendingSection pending = sections.get(i);
-      // A failure passes down the chain, so nothing is indexed behind a section that was not.
-      CompletableFuture<KnownEnd> put =
-          lastPuts
-              .getOrDefault(
-                  pending.log.logId(), CompletableFuture.completedFuture(new KnownEnd(0, 0)))
-              .thenCombineAsync(
-                  upload,
-                  (end, uploaded) ->
-                      publish(
-                          pending, uploaded.sections().get(place), uploaded.deadlineMillis(), end),
-                  storage.executor());
-      lastPuts.put(pending.log.logId(), put);
-      puts[i] = put;
-    }
-    return CompletableFuture.allOf(puts);
+    return queues.enqueue(
+        sections,
+        storage.async(() -> upload(sections)),
+        (place, uploaded, end) ->
+            publish(
+                sections.get(place),
+                uploaded.sections().get(place),
+                uploaded.deadlineMillis(),
+                end));
   }
 
   private Uploaded upload(List<PendingSection> sections) {
     long began = storage.now();
-    String location = FOLDERS.format(Instant.ofEpochMilli(began)) + storage.newId();
+    String location = Destination.datedLocation(storage, ZoneOffset.UTC);
     List<WalSection> uploaded = Destination.upload(storage, stream, location, sections);
     // A drop fences every log of the stream before it returns, so one look is enough.
     Fences.check(storage, sections.get(0).log);

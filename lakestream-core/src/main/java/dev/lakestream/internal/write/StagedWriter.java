@@ -47,6 +47,9 @@ public final class StagedWriter implements RecordWriter {
    * @param nextSequence 0, or the restored {@link #nextSequence()}
    */
   public StagedWriter(Storage storage, StreamDescriptor stream, UUID lineage, long nextSequence) {
+    if (stream.isAttached()) {
+      throw Transactions.notInAttached(stream.id());
+    }
     this.storage = storage;
     this.stream = stream;
     this.lineage = lineage;

@@ -3,6 +3,7 @@ package dev.lakestream.internal.write;
 import static java.util.Objects.requireNonNull;
 
 import dev.lakestream.api.LakestreamException;
+import dev.lakestream.api.StreamId;
 import dev.lakestream.internal.catalog.StreamRef;
 import dev.lakestream.internal.catalog.Streams;
 import dev.lakestream.internal.store.Documents;
@@ -38,6 +39,13 @@ public final class Transactions {
     this.streams = streams;
     this.stagingRecords = new StagingRecords(storage);
     this.decisions = new Documents<>(storage, Decision.class);
+  }
+
+  /** The error for exactly-once writes to an attached cluster. */
+  public static LakestreamException notInAttached(StreamId stream) {
+    return LakestreamException.Kind.INVALID.error(
+        "Cannot write to stream %s exactly once: it belongs to an attached cluster, whose compactor and cleaner know nothing of our transactions. Write at least once.",
+        stream);
   }
 
   /**

@@ -6,6 +6,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.lakestream.api.Header;
 import dev.lakestream.api.LakestreamException;
 import dev.lakestream.api.Position;
+import dev.lakestream.internal.catalog.Attachment;
 import dev.lakestream.internal.catalog.StreamDescriptor;
 import dev.lakestream.internal.store.Futures;
 import dev.lakestream.internal.store.Storage;
@@ -40,7 +41,12 @@ public final class WalWriter implements RecordWriter {
 
   /** A writer whose records become visible at each flush, and within the interval without one. */
   public static WalWriter direct(Storage storage, StreamDescriptor stream, Duration flushInterval) {
-    return new WalWriter(storage, stream, new DirectDestination(storage, stream), flushInterval);
+    Attachment attachment = stream.attachment();
+    Destination destination =
+        attachment == null
+            ? new DirectDestination(storage, stream)
+            : new AttachedDestination(storage, stream, attachment);
+    return new WalWriter(storage, stream, destination, flushInterval);
   }
 
   WalWriter(

@@ -69,7 +69,8 @@ class UrsaIndexVectorsTest extends WarehouseTest {
         Map.of(),
         null,
         Map.of(),
-        false);
+        false,
+        null);
   }
 
   @Test

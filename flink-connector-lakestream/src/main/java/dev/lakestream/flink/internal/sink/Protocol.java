@@ -2,6 +2,7 @@ package dev.lakestream.flink.internal.sink;
 
 import static dev.lakestream.api.LakestreamException.Kind.INVALID;
 
+import dev.lakestream.internal.write.Transactions;
 import java.util.List;
 import org.apache.flink.api.common.RuntimeExecutionMode;
 import org.apache.flink.api.connector.source.Boundedness;
@@ -24,6 +25,12 @@ enum Protocol {
   static Protocol choose(SinkConfig config, DataStream<?> input) {
     DeliveryGuarantee guarantee = config.guarantee();
     if (guarantee != null && guarantee != DeliveryGuarantee.EXACTLY_ONCE) {
+      return DIRECT;
+    }
+    if (config.warehouse().isAttached()) {
+      if (guarantee != null) {
+        throw Transactions.notInAttached(config.stream());
+      }
       return DIRECT;
     }
     StreamExecutionEnvironment environment = input.getExecutionEnvironment();

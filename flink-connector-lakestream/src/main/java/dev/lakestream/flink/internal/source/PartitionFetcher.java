@@ -8,15 +8,13 @@ import dev.lakestream.internal.read.LogSlice;
 import dev.lakestream.internal.read.Offsets;
 import dev.lakestream.internal.read.ScanListener;
 import dev.lakestream.internal.read.StreamScanner;
-import dev.lakestream.internal.store.Futures;
 import dev.lakestream.internal.store.Storage;
 import dev.lakestream.internal.warehouse.Warehouse;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Set;
-import java.util.concurrent.Semaphore;
-import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.apache.flink.connector.base.source.reader.RecordsBySplits;
 import org.apache.flink.connector.base.source.reader.RecordsWithSplitIds;
 import org.apache.flink.connector.base.source.reader.splitreader.SplitReader;
@@ -29,7 +27,7 @@ final class PartitionFetcher<B> implements SplitReader<Handover<B>, PartitionSpl
   private final Warehouse warehouse;
   private final Reading<B, ?> reading;
   private final StreamScanner<B> scanner;
-  private final Semaphore wakeUps = new Semaphore(0);
+  private final AtomicBoolean wokenUp = new AtomicBoolean();
 
   PartitionFetcher(
       SourceSettings settings, Warehouse warehouse, Reading<B, ?> reading, ScanListener listener) {
@@ -41,18 +39,11 @@ final class PartitionFetcher<B> implements SplitReader<Handover<B>, PartitionSpl
 
   @Override
   public RecordsWithSplitIds<Handover<B>> fetch() {
-    try {
-      do {
-        Fetched<B> step = scanner.poll();
-        if (step != null) {
-          return new Handover<>(step, reading);
-        }
-      } while (!wakeUps.tryAcquire(StreamScanner.POLL_INTERVAL.toMillis(), TimeUnit.MILLISECONDS));
-    } catch (InterruptedException e) {
-      throw Futures.interrupted(e);
+    Fetched<B> step = scanner.tail();
+    while (step == null && !wokenUp.getAndSet(false)) {
+      step = scanner.tail();
     }
-    wakeUps.drainPermits();
-    return new RecordsBySplits<>(Map.of(), Set.of());
+    return step == null ? new RecordsBySplits<>(Map.of(), Set.of()) : new Handover<>(step, reading);
   }
 
   @Override
@@ -89,7 +80,8 @@ final class PartitionFetcher<B> implements SplitReader<Handover<B>, PartitionSpl
 
   @Override
   public void wakeUp() {
-    wakeUps.release();
+    wokenUp.set(true);
+    scanner.wakeUp();
   }
 
   @Override

@@ -6,6 +6,7 @@ import dev.lakestream.api.StreamId;
 import dev.lakestream.internal.catalog.StreamDescriptor;
 import dev.lakestream.internal.catalog.StreamRef;
 import dev.lakestream.internal.read.TrimPolicy;
+import dev.lakestream.internal.ursa.Refusals;
 import dev.lakestream.internal.warehouse.Warehouse;
 import dev.lakestream.internal.warehouse.WarehouseConfig;
 import java.io.Serializable;
@@ -33,6 +34,12 @@ public record SourceSettings(
     implements Serializable {
 
   public static final Duration DEFAULT_DISCOVERY_INTERVAL = Duration.ofMinutes(5);
+
+  public SourceSettings {
+    if (cursor != null && warehouse.isAttached()) {
+      throw Refusals.of("keep cursor '" + cursor + "'");
+    }
+  }
 
   /** Loads a stream that state names, provided that it is still the one to read. */
   StreamDescriptor load(Warehouse opened, StreamRef stream) {

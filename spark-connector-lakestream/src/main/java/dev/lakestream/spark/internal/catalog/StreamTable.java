@@ -1,13 +1,12 @@
 package dev.lakestream.spark.internal.catalog;
 
 import dev.lakestream.internal.catalog.StreamDescriptor;
-import dev.lakestream.internal.schema.Column;
-import dev.lakestream.internal.schema.StreamColumns;
 import dev.lakestream.internal.warehouse.WarehouseConfig;
 import dev.lakestream.spark.internal.scan.ReadOptions;
 import dev.lakestream.spark.internal.scan.Selection;
 import dev.lakestream.spark.internal.scan.StreamScanBuilder;
 import dev.lakestream.spark.internal.type.SparkTypes;
+import dev.lakestream.spark.internal.type.StreamMetadataColumn;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -19,16 +18,12 @@ import org.apache.spark.sql.connector.catalog.SupportsRead;
 import org.apache.spark.sql.connector.catalog.TableCapability;
 import org.apache.spark.sql.connector.catalog.TableCatalog;
 import org.apache.spark.sql.connector.read.ScanBuilder;
-import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.util.CaseInsensitiveStringMap;
 
 /** A stream as a table of its declared columns, with the stream columns as metadata columns. */
 public record StreamTable(WarehouseConfig config, StreamDescriptor stream)
     implements SupportsRead, SupportsMetadataColumns {
   static final String PROVIDER = "lakestream";
-
-  private record StreamColumn(String name, DataType dataType, boolean isNullable)
-      implements MetadataColumn {}
 
   @Override
   public String name() {
@@ -48,9 +43,7 @@ public record StreamTable(WarehouseConfig config, StreamDescriptor stream)
 
   @Override
   public MetadataColumn[] metadataColumns() {
-    return StreamColumns.ALL.stream()
-        .map(c -> new StreamColumn(c.name(), SparkTypes.toSpark(c.type()), c.nullable()))
-        .toArray(MetadataColumn[]::new);
+    return StreamMetadataColumn.all();
   }
 
   @Override
@@ -78,13 +71,6 @@ public record StreamTable(WarehouseConfig config, StreamDescriptor stream)
         streams -> List.of(Selection.whole(streams.load(stream.ref()))),
         ReadOptions.parse(options),
         new RowProjection(stream.schema().userTableColumns()),
-        names -> new RowProjection(names.stream().map(this::column).toList()));
-  }
-
-  private Column column(String name) {
-    return stream.schema().tableColumns().stream()
-        .filter(column -> column.name().equals(name))
-        .findFirst()
-        .orElseThrow();
+        names -> new RowProjection(names.stream().map(stream.schema()::tableColumn).toList()));
   }
 }

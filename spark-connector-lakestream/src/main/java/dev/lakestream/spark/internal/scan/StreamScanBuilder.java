@@ -44,7 +44,7 @@ public final class StreamScanBuilder implements SupportsPushDownRequiredColumns 
 
   @Override
   public Scan build() {
-    try (Warehouse warehouse = Warehouse.open(config)) {
+    try (Warehouse warehouse = Warehouse.openLingering(config)) {
       List<Selection> selections = select.apply(warehouse.streams());
       List<List<LogSlice>> slices = options.findSlices(warehouse.storage(), selections);
       return new StreamScan(

@@ -19,7 +19,7 @@ record TaskReaderFactory(WarehouseConfig config, Projection<?> projection, TrimP
 
   @Override
   public PartitionReader<ColumnarBatch> createColumnarReader(InputPartition task) {
-    Warehouse warehouse = Warehouse.open(config);
+    Warehouse warehouse = Warehouse.openLingering(config);
     try {
       return new TaskReader<>(warehouse, projection, trimPolicy, (ScanTask) task);
     } catch (RuntimeException e) {

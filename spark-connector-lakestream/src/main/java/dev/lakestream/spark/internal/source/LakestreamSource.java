@@ -22,6 +22,12 @@ public final class LakestreamSource implements TableProvider, DataSourceRegister
 
   @Override
   public Table getTable(StructType schema, Transform[] partitioning, Map<String, String> options) {
-    return new RecordTable(options);
+    return new RecordTable(schema, options);
+  }
+
+  /** A schema that the user gives is that of the JSON in the records' values. */
+  @Override
+  public boolean supportsExternalMetadata() {
+    return true;
   }
 }

@@ -23,8 +23,9 @@ enum RecordColumn {
   TIMESTAMP_TYPE("timestampType", "INT"),
   HEADERS("headers", "ARRAY<STRUCT<key: STRING, value: BINARY>>");
 
-  // Kafka's number for a time that the producer set, which every record here has.
+  // Kafka's numbers for who set a record's time.
   private static final int CREATE_TIME = 0;
+  private static final int LOG_APPEND_TIME = 1;
 
   @SuppressWarnings("ImmutableEnumChecker") // Spark's types are immutable.
   private final StructField field;
@@ -52,7 +53,9 @@ enum RecordColumn {
       case PARTITION -> LongVector.repeating(slice.partition(), records.size());
       case OFFSET -> records.offsets();
       case TIMESTAMP -> records.timestamps();
-      case TIMESTAMP_TYPE -> LongVector.repeating(CREATE_TIME, records.size());
+      case TIMESTAMP_TYPE ->
+          LongVector.repeating(
+              records.logAppendTime() ? LOG_APPEND_TIME : CREATE_TIME, records.size());
       case HEADERS -> records.headers();
     };
   }

@@ -11,15 +11,20 @@ import org.apache.spark.sql.connector.catalog.TableCatalog;
 
 /** The checked options of the {@code lakestream} format. */
 record SourceOptions(
-    WarehouseConfig config, Subscription subscription, ReadOptions read, RecordProjection columns) {
-  private static final Option<Boolean> INCLUDE_HEADERS = ReadOptions.flag("includeHeaders", false);
+    WarehouseConfig config,
+    Subscription subscription,
+    ReadOptions read,
+    RecordProjection columns,
+    boolean failOnBadRecords) {
+  static final Option<Boolean> FAIL_ON_BAD_RECORDS = ReadOptions.flag("failOnBadRecords", true);
+  static final Option<Boolean> INCLUDE_HEADERS = ReadOptions.flag("includeHeaders", false);
 
   static final List<String> KEYS =
       Stream.of(
               WarehouseConfig.KEYS,
               Subscription.KEYS,
               ReadOptions.KEYS,
-              List.of(INCLUDE_HEADERS.key()))
+              List.of(INCLUDE_HEADERS.key(), FAIL_ON_BAD_RECORDS.key()))
           .flatMap(List::stream)
           .toList();
 
@@ -38,7 +43,8 @@ record SourceOptions(
         new RecordProjection(
             Arrays.stream(RecordColumn.values())
                 .filter(column -> includeHeaders || column != RecordColumn.HEADERS)
-                .toList()));
+                .toList()),
+        FAIL_ON_BAD_RECORDS.get(options));
   }
 
   /** Removes what Spark adds to the options of a table in its session catalog. */

@@ -67,6 +67,7 @@ final class FormatDeserializer implements RecordDeserializer<RowData> {
             projected,
             metadata,
             record.log(),
+            record.batch().logAppendTime(),
             source -> vector(record.batch(), source),
             record.row());
   }

@@ -38,6 +38,8 @@ public enum ReadableMetadata {
       ColumnType.map(ColumnType.STRING, ColumnType.BYTES, true);
   private static final StringData CREATE_TIME = StringData.fromString("CreateTime");
 
+  private static final StringData LOG_APPEND_TIME = StringData.fromString("LogAppendTime");
+
   private final String key;
 
   @SuppressWarnings("ImmutableEnumChecker") // It is immutable, but not annotated.
@@ -78,21 +80,22 @@ public enum ReadableMetadata {
       RowData physical,
       List<ReadableMetadata> wanted,
       LogRef log,
+      boolean logAppendTime,
       Function<Column, ValueVector> vectors,
       int row) {
     GenericRowData values = new GenericRowData(wanted.size());
     for (int i = 0; i < wanted.size(); i++) {
       ReadableMetadata metadata = wanted.get(i);
-      values.setField(i, metadata.read(log, vectors.apply(metadata.source), row));
+      values.setField(i, metadata.read(log, logAppendTime, vectors.apply(metadata.source), row));
     }
     return new JoinedRowData(physical.getRowKind(), physical, values);
   }
 
-  private @Nullable Object read(LogRef log, ValueVector vector, int row) {
+  private @Nullable Object read(LogRef log, boolean logAppendTime, ValueVector vector, int row) {
     return switch (this) {
       case TOPIC -> StringData.fromString(log.stream().toString());
       case PARTITION -> log.partition();
-      case TIMESTAMP_TYPE -> CREATE_TIME;
+      case TIMESTAMP_TYPE -> logAppendTime ? LOG_APPEND_TIME : CREATE_TIME;
       case HEADERS -> VectorValues.map(HEADER_MAP, (ListVector) vector, row);
       case OFFSET, TIMESTAMP, KEY -> VectorValues.value(source.type(), vector, row);
     };

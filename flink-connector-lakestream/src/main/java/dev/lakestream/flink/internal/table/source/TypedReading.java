@@ -66,7 +66,12 @@ final class TypedReading implements Reading<RowBatch, RowData> {
     if (!metadata.isEmpty()) {
       result =
           ReadableMetadata.append(
-              result, metadata, log, source -> vectors.field(scanned.lastIndexOf(source)), row);
+              result,
+              metadata,
+              log,
+              /* logAppendTime= */ false,
+              source -> vectors.field(scanned.lastIndexOf(source)),
+              row);
     }
     output.collect(result, timestamps.get(row) / 1000);
   }

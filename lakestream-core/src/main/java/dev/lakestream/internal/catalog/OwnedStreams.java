@@ -1,0 +1,180 @@
+package dev.lakestream.internal.catalog;
+
+import static dev.lakestream.api.LakestreamException.Kind.ALREADY_EXISTS;
+import static dev.lakestream.api.LakestreamException.Kind.INVALID;
+import static dev.lakestream.api.LakestreamException.Kind.NOT_FOUND;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.lakestream.api.LakestreamException;
+import dev.lakestream.api.StreamId;
+import dev.lakestream.internal.log.Fences;
+import dev.lakestream.internal.schema.StreamSchema;
+import dev.lakestream.internal.store.Documents;
+import dev.lakestream.internal.store.Key;
+import dev.lakestream.internal.store.MetadataStore;
+import dev.lakestream.internal.store.Storage;
+import java.net.URLEncoder;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/**
+ * The streams of an owned warehouse. A stream is one record that lists its logs, so that creating,
+ * growing and dropping it are each decided by one compare-and-set, and a name can be reused with no
+ * race.
+ */
+public final class OwnedStreams implements Streams {
+  private static final Key LOG_ID_GENERATOR = Key.of("/stream-id-generator");
+
+  private final Storage storage;
+  private final OwnedNamespaces namespaces;
+  private final StreamTables tables;
+  private final Documents<StreamDescriptor> records;
+
+  public OwnedStreams(Storage storage, StreamTables tables) {
+    this.storage = storage;
+    this.namespaces = new OwnedNamespaces(storage);
+    this.tables = tables;
+    this.records = new Documents<>(storage, StreamDescriptor.class);
+  }
+
+  @Override
+  public Optional<StreamDescriptor> find(StreamId id) {
+    return records.find(key(id)).map(Documents.Stored::value).filter(stream -> !stream.dropping());
+  }
+
+  @Override
+  public StreamDescriptor load(StreamId id) {
+    return find(id).orElseThrow(() -> missing(id));
+  }
+
+  @Override
+  public List<StreamDescriptor> list(String namespace) {
+    namespaces.require(namespace);
+    return liveIn(namespace).toList();
+  }
+
+  @Override
+  public List<StreamDescriptor> listAll() {
+    return namespaces.list().stream().flatMap(this::liveIn).toList();
+  }
+
+  private Stream<StreamDescriptor> liveIn(String namespace) {
+    return records.children(folder(namespace)).stream()
+        .map(Documents.Stored::value)
+        .filter(stream -> !stream.dropping());
+  }
+
+  @Override
+  public StreamDescriptor create(StreamId id, StreamSpec spec) {
+    if (id.name().endsWith(DEAD_LETTER_SUFFIX)) {
+      throw INVALID.error(
+          "Cannot create stream %s: names that end in %s are for dead-letter tables. Choose another.",
+          id, DEAD_LETTER_SUFFIX);
+    }
+    StreamSchema schema = StreamSchema.create(spec.columns());
+    StreamOptions.check(id, spec.options(), schema);
+    namespaces.require(id.namespace());
+    records.find(key(id)).filter(stored -> stored.value().dropping()).ifPresent(this::finishDrop);
+    if (find(id).isPresent()) {
+      throw taken(id);
+    }
+    StreamDescriptor stream =
+        withOptions(
+            new StreamDescriptor(
+                id,
+                storage.newId(),
+                List.of(),
+                List.of(schema),
+                Map.of(),
+                spec.comment(),
+                spec.attributes(),
+                false,
+                null),
+            spec.options());
+    tables.checkAvailable(stream);
+    if (records.swap(key(id), stream, MetadataStore.ABSENT).isEmpty()) {
+      throw taken(id);
+    }
+    tables.create(stream);
+    return stream;
+  }
+
+  @Override
+  public StreamDescriptor setOptions(StreamId id, Map<String, String> changes) {
+    StreamDescriptor stream =
+        records
+            .update(
+                key(id),
+                stored -> {
+                  StreamDescriptor current =
+                      stored.filter(found -> !found.dropping()).orElseThrow(() -> missing(id));
+                  Map<String, String> options = new HashMap<>(current.options());
+                  options.putAll(changes);
+                  StreamOptions.check(id, options, current.schema());
+                  StreamOptions.checkChange(id, current.options(), options);
+                  StreamDescriptor altered = withOptions(current, options);
+                  tables.checkAvailable(altered);
+                  return altered;
+                })
+            .value();
+    tables.create(stream);
+    return stream;
+  }
+
+  @Override
+  public void drop(StreamId id) {
+    StreamRef ref = records.find(key(id)).orElseThrow(() -> missing(id)).value().ref();
+    finishDrop(
+        records.update(
+            key(id),
+            stored ->
+                stored
+                    .filter(found -> found.ref().equals(ref))
+                    .orElseThrow(() -> missing(id))
+                    .asDropping()));
+  }
+
+  private void finishDrop(Documents.Stored<StreamDescriptor> stored) {
+    StreamDescriptor stream = stored.value();
+    stream.logs().forEach(log -> Fences.raise(storage, log));
+    tables.drop(stream);
+    // The only remaining record of which logs and folders were the stream's.
+    records.put(Key.of("/lakestream/dropped/" + stream.incarnation()), stream);
+    storage.metadata().deleteIf(stored.key(), stored.version());
+  }
+
+  /** The stream with these options, and with new logs for the partitions that it lacks. */
+  private StreamDescriptor withOptions(StreamDescriptor stream, Map<String, String> options) {
+    int partitions = StreamOptions.PARTITIONS.get(options);
+    List<Long> logIds = new ArrayList<>(stream.logIds());
+    while (logIds.size() < partitions) {
+      logIds.add(storage.metadata().put(LOG_ID_GENERATOR, new byte[0]).version());
+    }
+    Map<String, String> stated = new HashMap<>(options);
+    stated.put(StreamOptions.PARTITIONS.key(), Integer.toString(partitions));
+    return stream.altered(logIds, stated);
+  }
+
+  private LakestreamException missing(StreamId id) {
+    return NOT_FOUND.error(
+        "Stream %s does not exist in warehouse %s. Check the name and the warehouse, or create it first (CREATE TABLE in a lakestream catalog).",
+        id, storage.objects().uri(""));
+  }
+
+  private static LakestreamException taken(StreamId id) {
+    return ALREADY_EXISTS.error(
+        "Stream %s already exists. Use it, drop it, or choose another name.", id);
+  }
+
+  static String folder(String namespace) {
+    return "/lakestream/streams/" + URLEncoder.encode(namespace, UTF_8);
+  }
+
+  private static Key key(StreamId id) {
+    return Key.of(folder(id.namespace()) + "/" + URLEncoder.encode(id.name(), UTF_8));
+  }
+}

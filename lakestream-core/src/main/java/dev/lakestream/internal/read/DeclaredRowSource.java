@@ -1,0 +1,49 @@
+package dev.lakestream.internal.read;
+
+import dev.lakestream.internal.catalog.StreamOptions;
+import dev.lakestream.internal.codec.Format;
+import dev.lakestream.internal.log.CompactedRange;
+import dev.lakestream.internal.schema.Column;
+import dev.lakestream.internal.schema.StreamSchema;
+import dev.lakestream.internal.store.Storage;
+import dev.lakestream.internal.vector.LongVector;
+import dev.lakestream.internal.vector.RecordBatch;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Rows of columns that the reader declared, decoded from the records of any stream. */
+final class DeclaredRowSource implements BatchSource<RowBatch> {
+  private final RecordSource records;
+  private final RowDecoder decoder;
+  private final ScanListener listener;
+
+  DeclaredRowSource(
+      Storage storage, StreamSchema declared, List<Column> wanted, ScanListener listener) {
+    this.records = new RecordSource(storage, true);
+    this.decoder = new RowDecoder(declared, Format.JSON, StreamOptions.Replay.EXACT, wanted);
+    this.listener = listener;
+  }
+
+  @Override
+  public LongVector offsets(RowBatch batch) {
+    return batch.offsets();
+  }
+
+  @Override
+  public @Nullable RowBatch fromRecords(LogSlice slice, int schemaVersion, RecordBatch batch) {
+    RowBatch rows =
+        decoder.decode(
+            slice.partition(),
+            batch,
+            (bad, row, reason) ->
+                listener.onDeadLetter(slice.log(), bad.offsets().get(row), reason));
+    return rows.size() == 0 ? null : rows;
+  }
+
+  @Override
+  public Batches<RowBatch> openCompacted(LogSlice slice, CompactedRange range) {
+    return records
+        .openCompacted(slice, range)
+        .map(batch -> fromRecords(slice, range.schemaVersion(), batch));
+  }
+}

@@ -1,0 +1,68 @@
+package dev.lakestream.internal.read;
+
+import static dev.lakestream.api.LakestreamException.Kind.CORRUPT;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.core.type.TypeReference;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import dev.lakestream.internal.log.IndexRecord;
+import dev.lakestream.internal.store.ObjectStore;
+import java.io.ByteArrayInputStream;
+import java.io.DataInputStream;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Base64;
+import java.util.List;
+import java.util.NavigableMap;
+import java.util.TreeMap;
+import java.util.zip.GZIPInputStream;
+
+/**
+ * A Parquet file that Ursa's compactor wrote: one row for each entry, and no offsets.
+ *
+ * @param lastOffset inclusive
+ */
+record UrsaFile(String key, long lastOffset) {
+  private static final String FILE_LIST = "CompactedObjectFileIndex";
+  private static final int END_OF_BLOCKS = Integer.MAX_VALUE;
+  private static final ObjectMapper JSON = new ObjectMapper();
+
+  /** The files of an index record, in offset order. */
+  static List<UrsaFile> listedIn(IndexRecord record, String folder) {
+    List<UrsaFile> files = new ArrayList<>();
+    String list = record.value().extras().getOrDefault(FILE_LIST, "");
+    try (DataInputStream items =
+        new DataInputStream(new ByteArrayInputStream(Base64.getDecoder().decode(list)))) {
+      while (items.available() > 0) {
+        long lastOffset = items.readLong();
+        files.add(
+            new UrsaFile(
+                folder + "/" + new String(items.readNBytes(items.readInt()), UTF_8), lastOffset));
+      }
+    } catch (IOException | IllegalArgumentException e) {
+      throw CORRUPT.error(
+          e,
+          "The file list in index record %s is damaged. Restore the metadata store from a backup.",
+          record.key().toKey().path());
+    }
+    return files;
+  }
+
+  /** From each entry's base offset to its row, as the companion object beside the file has it. */
+  NavigableMap<Long, Long> fetchRows(ObjectStore objects) {
+    String companion = key.replaceFirst("\\.parquet$", ".index");
+    try (DataInputStream in =
+        new DataInputStream(
+            new GZIPInputStream(new ByteArrayInputStream(objects.get(companion))))) {
+      for (int length = in.readInt(); length != END_OF_BLOCKS; length = in.readInt()) {
+        in.skipNBytes(length);
+      }
+      in.skipNBytes(Integer.BYTES);
+      // Reading to the end is what makes gzip check its checksum.
+      return JSON.readValue(in.readAllBytes(), new TypeReference<TreeMap<Long, Long>>() {});
+    } catch (IOException e) {
+      throw CORRUPT.error(
+          e, "The companion file %s is damaged. Restore it from a backup.", objects.uri(companion));
+    }
+  }
+}

@@ -1,0 +1,180 @@
+package dev.lakestream.internal.ursa;
+
+import static dev.lakestream.api.LakestreamException.Kind.NOT_FOUND;
+import static dev.lakestream.api.LakestreamException.Kind.UNAVAILABLE;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.lakestream.api.LakestreamException;
+import dev.lakestream.api.StreamId;
+import dev.lakestream.internal.catalog.Attachment;
+import dev.lakestream.internal.catalog.StreamDescriptor;
+import dev.lakestream.internal.catalog.StreamSpec;
+import dev.lakestream.internal.catalog.Streams;
+import dev.lakestream.internal.schema.StreamSchema;
+import dev.lakestream.internal.store.Key;
+import dev.lakestream.internal.store.MetadataStore;
+import dev.lakestream.internal.store.Storage;
+import java.time.ZoneId;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * The streams in an Ursa cluster's catalog, as raw streams. Kafka topics go by their topic names.
+ */
+public final class UrsaStreams implements Streams {
+  private static final Logger LOG = LoggerFactory.getLogger(UrsaStreams.class);
+  private static final StreamSchema RAW = StreamSchema.parse("value BYTES");
+
+  private final Storage storage;
+  private final MetadataStore catalog;
+  private final ZoneId timeZone;
+
+  /** A stream record, under Ursa's own name for it. */
+  private record Listed(String namespace, String ursaName, JsonNode record) {
+    String name() {
+      return property("lakestream.kafka.topic.name").asText(ursaName);
+    }
+
+    long revision() {
+      return property("lakestream.kafka.source.revision").asLong(-1);
+    }
+
+    JsonNode property(String key) {
+      return record.path("properties").path(key);
+    }
+  }
+
+  /** {@code catalog} is the cluster's catalog namespace, which may differ from the storage's. */
+  public UrsaStreams(Storage storage, MetadataStore catalog, ZoneId timeZone) {
+    this.storage = storage;
+    this.catalog = catalog;
+    this.timeZone = timeZone;
+  }
+
+  @Override
+  public Optional<StreamDescriptor> find(StreamId id) {
+    // A topic's stream is named after it, with the topic's id behind.
+    return storage.retrying(
+        () ->
+            Optional.ofNullable(active(id.namespace(), id.name()).get(id.name()))
+                .map(this::describe));
+  }
+
+  @Override
+  public StreamDescriptor load(StreamId id) {
+    return find(id)
+        .orElseThrow(
+            () ->
+                NOT_FOUND.error(
+                    "The attached cluster has no stream %s. Only diskless topics are streams, all in namespace %s; check the name, and options 'metadata' and 'ursa.catalog'.",
+                    id, StreamId.DEFAULT_NAMESPACE));
+  }
+
+  @Override
+  public List<StreamDescriptor> list(String namespace) {
+    new UrsaNamespaces(catalog).properties(namespace);
+    return storage.retrying(
+        () ->
+            active(namespace, "").values().stream()
+                .filter(UrsaStreams::hasUsableName)
+                .map(this::describe)
+                .toList());
+  }
+
+  @Override
+  public List<StreamDescriptor> listAll() {
+    return new UrsaNamespaces(catalog)
+        .list().stream().flatMap(namespace -> list(namespace).stream()).toList();
+  }
+
+  @Override
+  public StreamDescriptor create(StreamId id, StreamSpec spec) {
+    throw Refusals.of("create stream " + id);
+  }
+
+  @Override
+  public StreamDescriptor setOptions(StreamId id, Map<String, String> changes) {
+    throw Refusals.of("alter stream " + id);
+  }
+
+  @Override
+  public void drop(StreamId id) {
+    throw Refusals.of("drop stream " + id);
+  }
+
+  /**
+   * By our name for them. A deleted topic's stream can linger beside its successor's; the later
+   * wins.
+   */
+  private Map<String, Listed> active(String namespace, String namePrefix) {
+    String start = UrsaNamespaces.streamFolder(namespace) + namePrefix;
+    return catalog.scan(Key.of(start), Key.of(start + "\uffff"), Integer.MAX_VALUE).stream()
+        .map(entry -> new Listed(namespace, entry.key().name(), UrsaJson.read(entry)))
+        .filter(listed -> !listed.record().path("_provisioning").asBoolean())
+        .collect(
+            Collectors.toMap(
+                Listed::name,
+                listed -> listed,
+                (a, b) -> a.revision() > b.revision() ? a : b,
+                TreeMap::new));
+  }
+
+  private static boolean hasUsableName(Listed listed) {
+    try {
+      return new StreamId(listed.namespace(), listed.name()).name().equals(listed.name());
+    } catch (LakestreamException e) {
+      LOG.warn("Not listing a stream of the attached cluster. {}", e.getMessage());
+      return false;
+    }
+  }
+
+  private StreamDescriptor describe(Listed listed) {
+    int partitions = listed.record().path("partitions").asInt();
+    List<Long> logIds =
+        storage.inParallel(
+            IntStream.range(0, partitions).boxed().toList(),
+            partition -> fetchLogId(listed, partition));
+    Attachment attachment =
+        new Attachment(
+            AttachedObjects.COMPACTED + listed.namespace() + "/" + listed.ursaName(),
+            listed.property("message.timestamp.type").asText().equals("LogAppendTime"),
+            timeZone.getId());
+    return new StreamDescriptor(
+        new StreamId(listed.namespace(), listed.name()),
+        listed.record().path("_incarnationId").asText(),
+        logIds,
+        List.of(RAW),
+        Map.of(
+            "partitions", Integer.toString(partitions), "format", "raw", "table.formats", "none"),
+        null,
+        Map.of(),
+        false,
+        attachment);
+  }
+
+  /** A partition record counts only if it names the very owner that the stream record does. */
+  private long fetchLogId(Listed listed, int partition) {
+    String logName = listed.namespace() + "/" + listed.ursaName() + "-partition-" + partition;
+    JsonNode stream = listed.record();
+    return catalog
+        .get(Key.of("/streams/" + logName))
+        .map(UrsaJson::read)
+        .filter(log -> !log.path("deleted").asBoolean() && log.path("streamId").isIntegralNumber())
+        .filter(log -> log.path("registrationIncarnationId").equals(stream.path("_incarnationId")))
+        .filter(log -> log.path("registrationOwnerToken").equals(stream.path("_ownerToken")))
+        .filter(
+            log -> log.path("registrationOwnerGeneration").equals(stream.path("_ownerGeneration")))
+        .map(log -> log.path("streamId").asLong())
+        .orElseThrow(
+            () ->
+                UNAVAILABLE.error(
+                    "Cannot open log %s of the attached cluster: its partition record is missing or belongs to another owner, as while a topic is deleted. Try again.",
+                    logName));
+  }
+}

@@ -1,0 +1,101 @@
+package dev.lakestream.internal.warehouse;
+
+import static dev.lakestream.api.LakestreamException.Kind.INVALID;
+
+import dev.lakestream.internal.store.MetadataStore;
+import dev.lakestream.internal.store.ObjectStore;
+import dev.lakestream.internal.store.local.LocalObjectStore;
+import dev.lakestream.internal.store.local.SqliteMetadataStore;
+import dev.lakestream.internal.store.oxia.OxiaMetadataStore;
+import dev.lakestream.internal.store.oxia.OxiaOptions;
+import dev.lakestream.internal.store.s3.S3ObjectStore;
+import java.nio.file.InvalidPathException;
+import java.nio.file.Path;
+import java.time.InstantSource;
+import java.util.Locale;
+import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** The addresses of stores: which forms there are, and which store each opens. */
+final class Addresses {
+  private static final String SQLITE = "sqlite:";
+  private static final String OXIA = "oxia://";
+  private static final String S3 = "s3://";
+  private static final Pattern SCHEME =
+      Pattern.compile("([A-Za-z][A-Za-z0-9+.-]+):(.*)", Pattern.DOTALL);
+
+  private Addresses() {}
+
+  /** An object store's address as every process will understand it: an absolute path, or s3://…. */
+  static String ofObjects(String option, String address) {
+    Matcher parts = SCHEME.matcher(address);
+    if (!parts.matches()) {
+      return absolute(option, address);
+    }
+    String scheme = parts.group(1).toLowerCase(Locale.ROOT);
+    String rest = parts.group(2);
+    if (scheme.matches("s3a?") && rest.matches("(?s)//[\\w.-]+(/.*)?")) {
+      return "s3:" + rest.replaceFirst("/+$", "");
+    }
+    if (scheme.equals("file") && rest.matches("(?s)(///|/(?!/)).*")) {
+      // Taken literally, as Hadoop and Iceberg take it.
+      return absolute(option, rest);
+    }
+    throw INVALID.error(
+        "Cannot use this %s: address for option '%s'. Give s3://bucket/prefix, or a local folder as a path or as file:///path.",
+        scheme, option);
+  }
+
+  static String ofMetadata(String option, String address, Map<String, String> oxiaOptions) {
+    if (isOxia(address)) {
+      OxiaOptions.check(option, address, oxiaOptions);
+      return address;
+    }
+    if (!address.startsWith(SQLITE) || address.equals(SQLITE)) {
+      throw INVALID.error(
+          "Cannot use this address for option '%s'. Give oxia://host:port/namespace, or sqlite:PATH.",
+          option);
+    }
+    return SQLITE + absolute(option, address.substring(SQLITE.length()));
+  }
+
+  static String embeddedMetadata(String folder) {
+    return SQLITE + Path.of(folder, "metadata.db");
+  }
+
+  static boolean isS3(String address) {
+    return address.startsWith(S3);
+  }
+
+  static boolean isOxia(String address) {
+    return address.startsWith(OXIA);
+  }
+
+  static ObjectStore openObjects(String address, Map<String, String> s3Options) {
+    return isS3(address)
+        ? S3ObjectStore.open(address, s3Options)
+        : new LocalObjectStore(Path.of(address));
+  }
+
+  static MetadataStore openMetadata(
+      String option, String address, Map<String, String> oxiaOptions) {
+    return isOxia(address)
+        ? OxiaMetadataStore.open(option, address, oxiaOptions)
+        : new SqliteMetadataStore(
+            Path.of(address.substring(SQLITE.length())), InstantSource.system());
+  }
+
+  private static String absolute(String option, String path) {
+    if (path.isBlank()) {
+      throw INVALID.error(
+          "Option '%s' is missing. Set it to a folder or to s3://bucket/prefix.", option);
+    }
+    try {
+      return Path.of(path).toAbsolutePath().normalize().toString();
+    } catch (InvalidPathException e) {
+      throw INVALID.error(
+          "Cannot use option '%s' as a path: %s. Correct it.", option, e.getReason());
+    }
+  }
+}
