@@ -52,7 +52,9 @@ public final class FlinkTypes {
       case DOUBLE -> DataTypes.DOUBLE();
       case DECIMAL -> DataTypes.DECIMAL(type.precision(), type.scale());
       case DATE -> DataTypes.DATE();
-      case TIME -> DataTypes.TIME(type.precision());
+      // As Flink's own DDL gives it. With TIME(3), the planner would cast what is inserted to
+      // TIME(0), and so cut the milliseconds off constants.
+      case TIME -> DataTypes.TIME();
       case TIMESTAMP -> DataTypes.TIMESTAMP(type.precision());
       case TIMESTAMP_LTZ -> DataTypes.TIMESTAMP_LTZ(type.precision());
       case STRING -> DataTypes.STRING();
