@@ -22,6 +22,7 @@
     <module>spark-connector-lakestream</module>
     <module>materialization-jobs</module>
     <module>examples</module>
+    <module>e2e-tests</module>
   </modules>
 
   <properties>

@@ -46,7 +46,8 @@ final class ParquetRows implements Batches<RowBatch> {
     return new RowBatch(
         offsets,
         StructVector.wrap(
-            IntStream.range(0, wantedCount).mapToObj(read::field).toList(), read.size()));
+            IntStream.range(0, wantedCount).mapToObj(read::field).toList(), read.size()),
+        /* logAppendTime= */ false);
   }
 
   private LongVector countOffsets(int count) {

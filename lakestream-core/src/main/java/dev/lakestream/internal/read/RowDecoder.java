@@ -85,7 +85,8 @@ public final class RowDecoder {
     RecordBatch kept = good == null ? records : good;
     List<ValueVector> columns =
         wanted.stream().map(column -> column(column, partition, kept, rows)).toList();
-    return new RowBatch(kept.offsets(), StructVector.wrap(columns, kept.size()));
+    return new RowBatch(
+        kept.offsets(), StructVector.wrap(columns, kept.size()), records.logAppendTime());
   }
 
   private static RecordBatch firstOf(RecordBatch records, int count) {

@@ -42,12 +42,9 @@ final class FormatDeserializer implements RecordDeserializer<RowData> {
 
   @Override
   public void deserialize(StreamRecord record, Collector<RowData> out) throws IOException {
-    byte[] value = record.value();
-    if (value == null) {
-      return;
-    }
+    // The format decides what a tombstone gives, as in the Kafka connector.
     format.deserialize(
-        value,
+        record.value(),
         new Collector<>() {
           @Override
           public void collect(RowData decoded) {

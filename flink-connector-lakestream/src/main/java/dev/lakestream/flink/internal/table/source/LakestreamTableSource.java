@@ -93,6 +93,7 @@ public final class LakestreamTableSource
     }
     List<Column> columns = ((TableBinding.Typed) table.view()).columns();
     return new TypedReading(
+        table.stream(),
         Arrays.stream(projection).mapToObj(columns::get).map(this::asScanned).toList(),
         metadata,
         type);

@@ -1,6 +1,9 @@
 package dev.lakestream.flink.internal.table.source;
 
 import dev.lakestream.flink.internal.source.Reading;
+import dev.lakestream.internal.catalog.StreamDescriptor;
+import dev.lakestream.internal.catalog.StreamOptions;
+import dev.lakestream.internal.codec.Format;
 import dev.lakestream.internal.log.LogRef;
 import dev.lakestream.internal.read.RowBatch;
 import dev.lakestream.internal.read.ScanListener;
@@ -24,17 +27,23 @@ final class TypedReading implements Reading<RowBatch, RowData> {
 
   private final List<Column> columns;
   private final List<ReadableMetadata> metadata;
+  private final boolean tombstonesAreRows;
   private final TypeInformation<RowData> producedType;
 
   /** The columns, then the tombstone flag, the timestamp and the sources of other metadata. */
   private final List<Column> scanned;
 
   TypedReading(
+      StreamDescriptor stream,
       List<Column> columns,
       List<ReadableMetadata> metadata,
       TypeInformation<RowData> producedType) {
     this.columns = columns;
     this.metadata = metadata;
+    // As with Flink's raw format, a raw stream's NULL is a tombstone in both directions.
+    this.tombstonesAreRows =
+        stream.option(StreamOptions.FORMAT) == Format.RAW
+            && stream.schema().columns().get(0).nullable();
     this.producedType = producedType;
     Set<Column> all = new LinkedHashSet<>(columns);
     all.add(StreamColumns.TOMBSTONE);
@@ -59,7 +68,7 @@ final class TypedReading implements Reading<RowBatch, RowData> {
     StructVector vectors = batch.rows();
     LongVector tombstones = (LongVector) vectors.field(columns.size());
     LongVector timestamps = (LongVector) vectors.field(columns.size() + 1);
-    if (tombstones.get(row) != 0) {
+    if (tombstones.get(row) != 0 && !tombstonesAreRows) {
       return;
     }
     RowData result = new VectorRow(columns, vectors, row);
@@ -69,7 +78,7 @@ final class TypedReading implements Reading<RowBatch, RowData> {
               result,
               metadata,
               log,
-              /* logAppendTime= */ false,
+              batch.logAppendTime(),
               source -> vectors.field(scanned.lastIndexOf(source)),
               row);
     }

@@ -1,0 +1,154 @@
+package dev.lakestream.e2e;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import dev.lakestream.api.StreamId;
+import dev.lakestream.internal.catalog.StreamDescriptor;
+import dev.lakestream.internal.compact.CompactionPlanner;
+import dev.lakestream.internal.compact.Compactor;
+import dev.lakestream.internal.log.CompactedRange;
+import dev.lakestream.internal.log.LogIndex;
+import dev.lakestream.internal.warehouse.Warehouse;
+import dev.lakestream.internal.warehouse.WarehouseConfig;
+import java.nio.file.Path;
+import java.util.Base64;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** Real data through the launcher, as every reader sees it before, during and after compaction. */
+class EarthquakesIT {
+  private static final String STREAM = "lake.usgs.quakes";
+  private static final String TABLE = "iceberg.usgs.quakes";
+  // The file's own lines, written as bytes to a stream with the same columns.
+  private static final String VERBATIM = "usgs.verbatim";
+
+  @TempDir Path folder;
+
+  @Test
+  void onTheEmbeddedStores() throws Exception {
+    check(Map.of("warehouse", folder.resolve("lake").toString()));
+  }
+
+  private void check(Map<String, String> options) throws Exception {
+    Launcher launcher = new Launcher(folder, options);
+    String withOptions =
+        options.entrySet().stream()
+            .map(option -> "'" + option.getKey() + "' = '" + option.getValue() + "'")
+            .collect(Collectors.joining(", "));
+    String rawTable =
+        "CREATE TEMPORARY TABLE verbatim_bytes (line BYTES) WITH ('connector' = 'lakestream', 'format' = 'raw', 'stream' = '%s', %s);%n"
+            .formatted(VERBATIM, withOptions);
+    String countTable = "SELECT count(*) AS table_rows FROM " + TABLE + ";";
+
+    Earthquakes.assertFacts(
+        STREAM, launcher.sql("flink", rawTable + load() + Earthquakes.queries(STREAM)).rows());
+    List<JsonNode> before = launcher.sql("spark", Earthquakes.queries(STREAM) + countTable).rows();
+    Earthquakes.assertFacts(STREAM, before);
+    assertThat(column(before, "table_rows")).containsExactly("0");
+
+    long compacted = compactHalf(options);
+    Earthquakes.assertFacts(STREAM, launcher.sql("flink", Earthquakes.queries(STREAM)).rows());
+    List<JsonNode> during = launcher.sql("spark", Earthquakes.queries(STREAM) + countTable).rows();
+    Earthquakes.assertFacts(STREAM, during);
+    assertThat(column(during, "table_rows")).containsExactly(Long.toString(compacted));
+
+    assertThat(launcher.run("materialize", "--once").succeeded().err())
+        .contains("usgs.quakes", VERBATIM);
+    List<JsonNode> flink =
+        launcher
+            .sql(
+                "flink",
+                rawTable + Earthquakes.queries(STREAM) + "SELECT line FROM verbatim_bytes;")
+            .rows();
+    Earthquakes.assertFacts(STREAM, flink);
+    assertThat(
+            column(flink, "line").stream()
+                .map(line -> new String(Base64.getDecoder().decode(line), UTF_8))
+                .toList())
+        .isEqualTo(Earthquakes.lines());
+
+    List<String> sources = List.of(STREAM, TABLE, "iceberg." + VERBATIM);
+    List<JsonNode> after =
+        launcher
+            .sql(
+                "spark",
+                sources.stream().map(Earthquakes::queries).collect(Collectors.joining())
+                    + "SELECT file_path FROM "
+                    + TABLE
+                    + ".files;")
+            .rows();
+    sources.forEach(source -> Earthquakes.assertFacts(source, after));
+    assertThat(column(after, "file_path"))
+        .containsExactlyInAnyOrderElementsOf(indexedFiles(options));
+    Earthquakes.assertFacts("usgs.quakes", readWithPyIceberg(options));
+  }
+
+  private static String load() {
+    return """
+        CREATE DATABASE usgs;
+        CREATE TABLE usgs.quakes (COLUMNS) WITH ('partitions' = '4', 'key.fields' = 'id', 'table.target-file-size' = '1 KB');
+        CREATE TEMPORARY TABLE feed (COLUMNS) WITH ('connector' = 'filesystem', 'format' = 'json', 'path' = 'FILE');
+        INSERT INTO usgs.quakes SELECT * FROM feed f WHERE f.`properties`.mag < 1;
+        INSERT INTO usgs.quakes SELECT * FROM feed f WHERE f.`properties`.mag >= 1;
+
+        CREATE TABLE usgs.verbatim (COLUMNS) WITH ('partitions' = '1');
+        CREATE TEMPORARY TABLE feed_lines (line BYTES) WITH ('connector' = 'filesystem', 'format' = 'raw', 'path' = 'FILE');
+        INSERT INTO verbatim_bytes SELECT line FROM feed_lines;
+        """
+        .replace("COLUMNS", Earthquakes.COLUMNS)
+        .replace("FILE", Earthquakes.file().toString());
+  }
+
+  /**
+   * Stops a compaction midway: each partition then has Parquet and WAL. Returns the rows compacted.
+   */
+  private static long compactHalf(Map<String, String> options) {
+    try (Warehouse warehouse = Warehouse.open(WarehouseConfig.of(options))) {
+      StreamDescriptor stream = warehouse.streams().load(StreamId.parse("usgs.quakes"));
+      List<CompactedRange> ranges =
+          new CompactionPlanner(warehouse.storage())
+              .planAll(stream).stream()
+                  .filter(task -> task.from() == 0)
+                  .flatMap(
+                      task ->
+                          Compactor.run(warehouse.storage(), stream, task, () -> false).stream())
+                  .toList();
+      warehouse.materializer().commit(stream, ranges);
+      long rows = ranges.stream().mapToLong(CompactedRange::rowCount).sum();
+      assertThat(rows).isStrictlyBetween(0L, (long) Earthquakes.COUNT);
+      return rows;
+    }
+  }
+
+  private static List<String> indexedFiles(Map<String, String> options) {
+    try (Warehouse warehouse = Warehouse.open(WarehouseConfig.of(options))) {
+      return warehouse.streams().load(StreamId.parse("usgs.quakes")).logs().stream()
+          .flatMap(log -> new LogIndex(warehouse.storage(), log).records(0, LogIndex.UNBOUNDED))
+          .map(record -> warehouse.storage().objects().uri(record.location()))
+          .toList();
+    }
+  }
+
+  private List<JsonNode> readWithPyIceberg(Map<String, String> options) throws Exception {
+    Path python = Programs.require("pyiceberg").resolve("bin/python");
+    Path script = Command.PROJECT.resolve("e2e-tests/suite/src/test/python/earthquake_facts.py");
+    String catalog =
+        new ObjectMapper().writeValueAsString(WarehouseConfig.of(options).icebergProperties());
+    return new Command(
+            folder,
+            Map.of("AWS_EC2_METADATA_DISABLED", "true"),
+            List.of(python.toString(), script.toString(), catalog, "usgs.quakes"))
+        .await()
+        .rows();
+  }
+
+  private static List<String> column(List<JsonNode> rows, String name) {
+    return rows.stream().filter(row -> row.has(name)).map(row -> row.get(name).asText()).toList();
+  }
+}
