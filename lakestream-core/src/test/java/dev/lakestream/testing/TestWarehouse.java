@@ -58,11 +58,18 @@ public final class TestWarehouse implements AutoCloseable {
   private final Warehouse sound;
 
   public TestWarehouse(Path folder) {
+    this(
+        folder,
+        new LocalObjectStore(folder),
+        WarehouseConfig.of(Map.of("warehouse", folder.toString())).icebergProperties());
+  }
+
+  /** On another object store, which it closes, and any Iceberg catalog. */
+  public TestWarehouse(Path folder, ObjectStore objects, Map<String, String> icebergProperties) {
     this.folder = folder;
     this.metadata = new SqliteMetadataStore(folder.resolve("metadata.db"), clock);
-    this.objects = new LocalObjectStore(folder);
-    WarehouseConfig config = WarehouseConfig.of(Map.of("warehouse", folder.toString()));
-    this.iceberg = IcebergCatalogs.open(storage(objects, metadata), config.icebergProperties());
+    this.objects = objects;
+    this.iceberg = IcebergCatalogs.open(storage(objects, metadata), icebergProperties);
     this.sound = through(UnaryOperator.identity(), UnaryOperator.identity());
   }
 

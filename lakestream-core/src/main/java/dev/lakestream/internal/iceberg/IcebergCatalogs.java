@@ -1,22 +1,22 @@
 package dev.lakestream.internal.iceberg;
 
-import static dev.lakestream.api.LakestreamException.Kind.UNAVAILABLE;
-import static java.util.Objects.requireNonNull;
+import static dev.lakestream.api.LakestreamException.Kind.INVALID;
+import static org.apache.iceberg.CatalogProperties.CATALOG_IMPL;
+import static org.apache.iceberg.CatalogProperties.FILE_IO_IMPL;
+import static org.apache.iceberg.CatalogProperties.URI;
+import static org.apache.iceberg.CatalogProperties.WAREHOUSE_LOCATION;
+import static org.apache.iceberg.CatalogUtil.ICEBERG_CATALOG_TYPE;
 
 import dev.lakestream.internal.store.Storage;
 import java.nio.file.Path;
-import java.sql.Connection;
-import java.sql.SQLException;
 import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
 import java.util.Map;
-import java.util.Properties;
-import org.apache.iceberg.CatalogProperties;
 import org.apache.iceberg.CatalogUtil;
 import org.apache.iceberg.catalog.Catalog;
-import org.apache.iceberg.jdbc.JdbcCatalog;
-import org.apache.iceberg.jdbc.JdbcClientPool;
-import org.apache.iceberg.jdbc.UncheckedSQLException;
-import org.apache.iceberg.util.PropertyUtil;
+import org.apache.iceberg.io.FileIO;
+import org.jspecify.annotations.Nullable;
 import org.sqlite.JDBC;
 
 /** Opens the Iceberg catalog that a warehouse's tables are in. */
@@ -24,69 +24,142 @@ public final class IcebergCatalogs {
   /** The catalog's name, which a JDBC catalog stores with each table. */
   public static final String NAME = "lakestream";
 
+  /** Lists the properties that only other clients need, since we read through our own store. */
+  private static final String FOR_OTHERS = "lakestream.for-other-clients";
+
+  private static final String CLIENT_FACTORY = "client.factory";
+  private static final String ROLE_REGION = "client.assume-role.region";
+
+  /** Put together at run time, so that shading leaves it as other clients know it. */
+  private static final String ICEBERG = String.join(".", "org", "apache", "iceberg");
+
+  private static final Map<String, String> TYPES_BY_CLASS =
+      Map.of(
+          ICEBERG + ".rest.RESTCatalog", "rest",
+          ICEBERG + ".jdbc.JdbcCatalog", "jdbc",
+          ICEBERG + ".aws.glue.GlueCatalog", "glue");
+
   private IcebergCatalogs() {}
 
   /**
-   * The properties that open the catalog in any Iceberg client: the user's, over those of a JDBC
-   * catalog in that SQLite file unless the user chose a catalog.
+   * The properties that open the catalog in any Iceberg client, secrets included.
+   *
+   * @param embeddedFile holds a JDBC catalog if the user chose none; null in a remote warehouse
+   * @param s3Options the warehouse's {@code s3.*} and {@code client.*} options
+   * @param given the {@code iceberg.*} options without that prefix, which win over all else
    */
   public static Map<String, String> properties(
-      String warehouseUri, Path embeddedFile, Map<String, String> given) {
-    Map<String, String> properties = new HashMap<>();
-    properties.put(CatalogProperties.WAREHOUSE_LOCATION, warehouseUri);
-    if (!given.containsKey(CatalogUtil.ICEBERG_CATALOG_TYPE)
-        && !given.containsKey(CatalogProperties.CATALOG_IMPL)) {
-      properties.put(CatalogUtil.ICEBERG_CATALOG_TYPE, CatalogUtil.ICEBERG_CATALOG_TYPE_JDBC);
-      properties.put(CatalogProperties.URI, JDBC.PREFIX + embeddedFile.toUri());
+      String warehouseUri,
+      @Nullable Path embeddedFile,
+      Map<String, String> s3Options,
+      Map<String, String> given) {
+    Map<String, String> properties = new HashMap<>(s3Options);
+    String type = type(given);
+    // To a REST server, this property is a name that the server knows, not a location.
+    if (!type.equals("rest")) {
+      properties.put(WAREHOUSE_LOCATION, warehouseUri);
+    }
+    if (type.isEmpty() && embeddedFile != null) {
+      properties.put(ICEBERG_CATALOG_TYPE, "jdbc");
+      properties.put(URI, JDBC.PREFIX + embeddedFile.toUri());
       properties.put("jdbc.schema-version", "V1");
       properties.put("jdbc.busy_timeout", "60000");
     }
     properties.putAll(given);
+    if (warehouseUri.startsWith("s3")) {
+      addForS3Clients(properties);
+    }
     return properties;
   }
 
-  public static Catalog open(Storage storage, Map<String, String> properties) {
-    if (!JDBC.isValidURL(properties.get(CatalogProperties.URI))) {
-      return CatalogUtil.buildIcebergCatalog(NAME, properties, null);
+  /** Needs no Hadoop configuration. Close the catalog if it is {@link java.io.Closeable}. */
+  public static Catalog open(Storage storage, Map<String, String> clientProperties) {
+    Map<String, String> properties = new HashMap<>(clientProperties);
+    List.of(properties.getOrDefault(FOR_OTHERS, "").split(",", -1)).forEach(properties::remove);
+    if (properties.containsKey(ICEBERG_CATALOG_TYPE) && properties.containsKey(CATALOG_IMPL)) {
+      throw INVALID.error("Set option 'iceberg.type' or 'iceberg.catalog-impl', not both.");
     }
-    // Two processes that set up a new file at once can trip over each other's DDL.
-    return storage.retrying(
-        () -> {
-          JdbcCatalog catalog =
-              new JdbcCatalog(
-                  unused -> new ObjectStoreFileIo(storage.objects()), SqlitePool::new, true);
-          try {
-            catalog.initialize(NAME, properties);
-            return catalog;
-          } catch (UncheckedSQLException e) {
-            catalog.close();
-            throw UNAVAILABLE.error(
-                e,
-                "Cannot open the Iceberg catalog at %s: %s. Check that the file can be written.",
-                properties.get(CatalogProperties.URI),
-                e.getCause());
-          }
-        });
+    return switch (type(properties)) {
+      case "" ->
+          throw INVALID.error(
+              "Warehouse %s has no Iceberg catalog. Set option 'iceberg.type' to 'rest' or 'jdbc' (with 'iceberg.uri') or to 'glue', or set 'iceberg.catalog-impl'. For a stream with no table, set 'table.formats' to 'none'.",
+              storage.objects().uri(""));
+      case "jdbc" ->
+          JdbcCatalogs.open(storage, uri(properties), properties, fileIo(storage, properties));
+      case "rest" -> RestCatalogs.open(uri(properties), properties, fileIo(storage, properties));
+      default -> openByName(storage, properties);
+    };
   }
 
-  /** Goes round DriverManager, which does not see drivers in an engine's user class loader. */
-  private static final class SqlitePool extends JdbcClientPool {
-    private final String url;
-    private final Properties settings = new Properties();
-
-    SqlitePool(Map<String, String> properties) {
-      super(properties.get(CatalogProperties.URI), properties);
-      this.url = requireNonNull(properties.get(CatalogProperties.URI));
-      settings.putAll(PropertyUtil.propertiesWithPrefix(properties, JdbcCatalog.PROPERTY_PREFIX));
+  private static Catalog openByName(Storage storage, Map<String, String> properties) {
+    properties.putIfAbsent(FILE_IO_IMPL, ObjectStoreFileIo.class.getName());
+    ObjectStoreFileIo.STORES.offer(storage.objects(), properties);
+    if (type(properties).equals("glue") && !properties.containsKey(CLIENT_FACTORY)) {
+      return SessionGlueCatalog.open(properties);
     }
+    try {
+      return CatalogUtil.buildIcebergCatalog(NAME, properties, null);
+    } catch (RuntimeException | LinkageError e) {
+      throw CatalogFailures.cannotOpen(
+          INVALID,
+          e,
+          properties,
+          "Set option 'iceberg.type' to rest, jdbc or glue, or check 'iceberg.catalog-impl', its options and its jars.");
+    }
+  }
 
-    @Override
-    protected Connection newClient() {
-      try {
-        return JDBC.createConnection(url, settings);
-      } catch (SQLException e) {
-        throw new UncheckedSQLException(e, "Cannot connect to %s", url);
+  private static FileIO fileIo(Storage storage, Map<String, String> properties) {
+    String chosen = properties.get(FILE_IO_IMPL);
+    if (chosen == null) {
+      return new ObjectStoreFileIo(storage.objects());
+    }
+    try {
+      return CatalogUtil.loadFileIO(chosen, properties, null);
+    } catch (RuntimeException | LinkageError e) {
+      throw CatalogFailures.cannotOpen(
+          INVALID, e, properties, "Check option 'iceberg.io-impl' and its jars, or remove it.");
+    }
+  }
+
+  /**
+   * Iceberg's Java clients take neither S3 nor a role by default, and know one name for a region.
+   */
+  private static void addForS3Clients(Map<String, String> properties) {
+    String region = properties.getOrDefault("client.region", properties.get("s3.region"));
+    if (region != null) {
+      properties.put("client.region", region);
+    }
+    boolean ourFileIo = properties.putIfAbsent(FILE_IO_IMPL, ICEBERG + ".aws.s3.S3FileIO") == null;
+    if (ourFileIo) {
+      properties.put(FOR_OTHERS, FILE_IO_IMPL);
+    }
+    if (properties.containsKey("client.assume-role.arn")
+        && !properties.containsKey(CLIENT_FACTORY)) {
+      properties.put(CLIENT_FACTORY, ICEBERG + ".aws.AssumeRoleAwsClientFactory");
+      if (region != null) {
+        properties.putIfAbsent(ROLE_REGION, region);
+      }
+      if (ourFileIo) {
+        properties.put(FOR_OTHERS, FILE_IO_IMPL + "," + CLIENT_FACTORY);
       }
     }
+  }
+
+  /** A type's name, the name of a class that is of no known type, or nothing. */
+  private static String type(Map<String, String> properties) {
+    String implementation = properties.get(CATALOG_IMPL);
+    return implementation == null
+        ? properties.getOrDefault(ICEBERG_CATALOG_TYPE, "").toLowerCase(Locale.ROOT)
+        : TYPES_BY_CLASS.getOrDefault(implementation, implementation);
+  }
+
+  private static String uri(Map<String, String> properties) {
+    String uri = properties.get(URI);
+    if (uri == null) {
+      throw INVALID.error(
+          "Option 'iceberg.uri' is missing. Set it to the address of the %s catalog.",
+          type(properties));
+    }
+    return uri;
   }
 }

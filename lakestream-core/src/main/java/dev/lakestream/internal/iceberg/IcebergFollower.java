@@ -1,7 +1,5 @@
 package dev.lakestream.internal.iceberg;
 
-import static dev.lakestream.api.LakestreamException.Kind.UNAVAILABLE;
-
 import dev.lakestream.internal.catalog.StreamDescriptor;
 import dev.lakestream.internal.journal.Journal;
 import dev.lakestream.internal.journal.JournalEntry;
@@ -20,9 +18,6 @@ import org.apache.iceberg.MetricsConfig;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.Transaction;
-import org.apache.iceberg.exceptions.CommitFailedException;
-import org.apache.iceberg.exceptions.CommitStateUnknownException;
-import org.apache.iceberg.exceptions.ValidationException;
 import org.apache.iceberg.parquet.ParquetUtil;
 import org.apache.iceberg.util.SnapshotUtil;
 import org.apache.parquet.hadoop.metadata.ParquetMetadata;
@@ -65,18 +60,15 @@ public final class IcebergFollower implements JournalFollower {
             .map(role::file)
             .filter(Objects::nonNull)
             .toList();
-    try {
-      append(
-          table, storage.inParallel(files, file -> describe(table, file)), from, last.position());
-    } catch (ValidationException | CommitFailedException | CommitStateUnknownException e) {
-      // Whether or not it landed, the table's position will tell on the next attempt.
-      throw UNAVAILABLE.error(
-          e,
-          "Cannot commit to the Iceberg table %s: %s",
-          role.identifier(stream.id()),
-          e.getMessage());
-    }
-    return last.position();
+    List<DataFile> described = storage.inParallel(files, file -> describe(table, file));
+    // Whether or not a failed commit landed, the table's position will tell on the next attempt.
+    return CatalogFailures.translating(
+        "commit to",
+        role.identifier(stream.id()),
+        () -> {
+          append(table, described, from, last.position());
+          return last.position();
+        });
   }
 
   private static void append(Table table, List<DataFile> files, long from, long to) {

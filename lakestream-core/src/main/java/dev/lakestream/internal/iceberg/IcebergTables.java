@@ -8,6 +8,7 @@ import dev.lakestream.internal.catalog.OwnedStreams;
 import dev.lakestream.internal.catalog.StreamDescriptor;
 import dev.lakestream.internal.catalog.StreamOptions;
 import dev.lakestream.internal.catalog.StreamTables;
+import dev.lakestream.internal.iceberg.ObjectStoreFileIo.OutsideWarehouseException;
 import dev.lakestream.internal.schema.IcebergSchemas;
 import dev.lakestream.internal.schema.StreamColumns;
 import dev.lakestream.internal.store.Storage;
@@ -24,10 +25,8 @@ import org.apache.iceberg.catalog.Catalog;
 import org.apache.iceberg.catalog.Namespace;
 import org.apache.iceberg.catalog.SupportsNamespaces;
 import org.apache.iceberg.catalog.TableIdentifier;
-import org.apache.iceberg.exceptions.AlreadyExistsException;
-import org.apache.iceberg.exceptions.CommitFailedException;
+import org.apache.iceberg.exceptions.NoSuchIcebergTableException;
 import org.apache.iceberg.exceptions.NoSuchTableException;
-import org.apache.iceberg.jdbc.UncheckedSQLException;
 
 /** Creates, finds and drops the Iceberg tables of streams. */
 public final class IcebergTables implements StreamTables {
@@ -48,8 +47,11 @@ public final class IcebergTables implements StreamTables {
   @Override
   public void checkAvailable(StreamDescriptor stream) {
     if (isEnabled(stream)) {
-      Stream.of(TableRole.values())
-          .forEach(role -> find(stream, role).ifPresent(table -> checkOurs(stream, role, table)));
+      for (TableRole role : TableRole.values()) {
+        CatalogFailures.translating(
+                "look up", role.identifier(stream.id()), () -> find(stream, role))
+            .ifPresent(table -> checkOurs(stream, role, table));
+      }
     }
   }
 
@@ -63,31 +65,39 @@ public final class IcebergTables implements StreamTables {
   @Override
   public void drop(StreamDescriptor stream) {
     for (TableRole role : TableRole.values()) {
-      if (find(stream, role).filter(table -> belongsTo(stream, table)).isPresent()) {
-        catalog.get().dropTable(role.identifier(stream.id()), false);
+      // A stream that never had a table needs no catalog. One that had has left metadata files.
+      if (isEnabled(stream)
+          || !storage.objects().list(role.folder(stream) + "/metadata").isEmpty()) {
+        TableIdentifier identifier = role.identifier(stream.id());
+        CatalogFailures.translating(
+            "drop",
+            identifier,
+            () -> hasTable(stream, role) && catalog.get().dropTable(identifier, false));
       }
     }
   }
 
   /** The stream's table with its current schema. One that is missing is made, empty. */
   Table loadOrCreate(StreamDescriptor stream, TableRole role) {
-    return storage.retrying(
+    Supplier<Table> setUp =
         () -> {
-          try {
-            Table table =
-                find(stream, role)
-                    .filter(found -> belongsTo(stream, found))
-                    .orElseGet(() -> replace(stream, role));
-            installSchema(table, role.schema(stream));
-            return table;
-          } catch (AlreadyExistsException | CommitFailedException | UncheckedSQLException e) {
-            throw LakestreamException.Kind.UNAVAILABLE.error(
-                e,
-                "Cannot set up the Iceberg table %s: %s. Try again.",
-                role.identifier(stream.id()),
-                e.getMessage());
-          }
-        });
+          Table table =
+              find(stream, role)
+                  .filter(found -> belongsTo(stream, found))
+                  .orElseGet(() -> replace(stream, role));
+          installSchema(table, role.schema(stream));
+          return table;
+        };
+    return storage.retrying(
+        () -> CatalogFailures.translating("set up", role.identifier(stream.id()), setUp));
+  }
+
+  private boolean hasTable(StreamDescriptor stream, TableRole role) {
+    try {
+      return belongsTo(stream, catalog.get().loadTable(role.identifier(stream.id())));
+    } catch (NoSuchTableException | OutsideWarehouseException e) {
+      return false;
+    }
   }
 
   private Table replace(StreamDescriptor stream, TableRole role) {
@@ -139,6 +149,15 @@ public final class IcebergTables implements StreamTables {
   private Optional<Table> find(StreamDescriptor stream, TableRole role) {
     try {
       return Optional.of(catalog.get().loadTable(role.identifier(stream.id())));
+    } catch (OutsideWarehouseException e) {
+      throw anotherTable(
+          stream,
+          role,
+          " Its file "
+              + e.getMessage()
+              + ". If the warehouse was moved, move it back, or remove the table from its catalog so that it is built again.");
+    } catch (NoSuchIcebergTableException e) {
+      throw anotherTable(stream, role, "");
     } catch (NoSuchTableException e) {
       return Optional.empty();
     }
@@ -151,9 +170,14 @@ public final class IcebergTables implements StreamTables {
   private void checkOurs(StreamDescriptor stream, TableRole role, Table table) {
     if (!table.properties().containsKey(INCARNATION)
         || !table.location().startsWith(storage.objects().uri("tables") + "/")) {
-      throw ALREADY_EXISTS.error(
-          "Cannot give stream %s its Iceberg table: the catalog has another table named %s. Rename that table or the stream, or set 'table.formats' to 'none'.",
-          stream.id(), role.identifier(stream.id()));
+      throw anotherTable(stream, role, "");
     }
+  }
+
+  private static LakestreamException anotherTable(
+      StreamDescriptor stream, TableRole role, String more) {
+    return ALREADY_EXISTS.error(
+        "Cannot give stream %s its Iceberg table: the catalog has another table named %s. Rename that table or the stream, or set 'table.formats' to 'none'.%s",
+        stream.id(), role.identifier(stream.id()), more);
   }
 }

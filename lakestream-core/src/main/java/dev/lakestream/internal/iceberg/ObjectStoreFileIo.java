@@ -1,7 +1,7 @@
 package dev.lakestream.internal.iceberg;
 
-import static dev.lakestream.api.LakestreamException.Kind.INVALID;
 import static dev.lakestream.api.LakestreamException.Kind.NOT_FOUND;
+import static java.util.Objects.requireNonNull;
 
 import dev.lakestream.api.LakestreamException;
 import dev.lakestream.internal.store.ObjectStore;
@@ -14,18 +14,29 @@ import org.apache.iceberg.io.InputFile;
 import org.apache.iceberg.io.OutputFile;
 import org.apache.iceberg.io.PositionOutputStream;
 import org.apache.iceberg.io.SeekableInputStream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Iceberg's metadata files in our object store, which makes them atomic and durable and needs no
  * Hadoop file system. Each file is fetched whole.
  */
-final class ObjectStoreFileIo implements FileIO {
+public final class ObjectStoreFileIo implements FileIO {
   private static final long serialVersionUID = 1L;
 
-  private final transient ObjectStore objects;
+  static final Handover<ObjectStore> STORES = new Handover<>("lakestream.store");
 
-  ObjectStoreFileIo(ObjectStore objects) {
+  private transient @Nullable ObjectStore objects;
+
+  public ObjectStoreFileIo(ObjectStore objects) {
     this.objects = objects;
+  }
+
+  /** For catalogs that take only a class name. They call {@link #initialize} next. */
+  public ObjectStoreFileIo() {}
+
+  @Override
+  public void initialize(Map<String, String> properties) {
+    objects = STORES.find(properties);
   }
 
   @Override
@@ -40,7 +51,7 @@ final class ObjectStoreFileIo implements FileIO {
 
   @Override
   public void deleteFile(String location) {
-    objects.delete(key(location));
+    objects().delete(key(location));
   }
 
   @Override
@@ -48,14 +59,25 @@ final class ObjectStoreFileIo implements FileIO {
     return Map.of();
   }
 
+  private ObjectStore objects() {
+    return requireNonNull(objects, "This FileIO works only in the process that opened its catalog");
+  }
+
   private String key(String location) {
-    String root = objects.uri("");
-    if (!location.startsWith(root)) {
-      throw INVALID.error(
-          "Cannot use the Iceberg file %s: it is outside warehouse %s. If the warehouse was moved, move it back, or remove the table from its Iceberg catalog so that it is built again.",
-          location, root);
+    String root = objects().uri("");
+    if (!location.startsWith(root + "/")) {
+      throw new OutsideWarehouseException(location, root);
     }
-    return location.substring(root.length()).replaceFirst("^/", "");
+    return location.substring(root.length() + 1);
+  }
+
+  /** A kind of "not found", because Iceberg tries a read again for over a minute on all else. */
+  static final class OutsideWarehouseException extends NotFoundException {
+    private static final long serialVersionUID = 1L;
+
+    OutsideWarehouseException(String location, String root) {
+      super("%s is outside warehouse %s", location, root);
+    }
   }
 
   private final class File implements InputFile, OutputFile {
@@ -72,12 +94,12 @@ final class ObjectStoreFileIo implements FileIO {
 
     @Override
     public boolean exists() {
-      return objects.findSize(key(location)).isPresent();
+      return objects().findSize(key(location)).isPresent();
     }
 
     @Override
     public long getLength() {
-      return objects
+      return objects()
           .findSize(key(location))
           .orElseThrow(() -> new NotFoundException("%s does not exist", location));
     }
@@ -85,7 +107,7 @@ final class ObjectStoreFileIo implements FileIO {
     @Override
     public SeekableInputStream newStream() {
       try {
-        return new InMemoryInputFile(location, objects.get(key(location))).newStream();
+        return new InMemoryInputFile(location, objects().get(key(location))).newStream();
       } catch (LakestreamException e) {
         throw e.kind() == NOT_FOUND ? new NotFoundException(e, "%s does not exist", location) : e;
       }
@@ -136,7 +158,7 @@ final class ObjectStoreFileIo implements FileIO {
     public void close() {
       if (!closed) {
         closed = true;
-        objects.put(key, bytes.toByteArray());
+        objects().put(key, bytes.toByteArray());
       }
     }
   }

@@ -129,8 +129,10 @@ public final class WarehouseConfig implements Serializable {
   public Map<String, String> icebergProperties() {
     Map<String, String> given = new HashMap<>();
     under(ICEBERG).forEach((key, value) -> given.put(key.substring(ICEBERG.length()), value));
-    return IcebergCatalogs.properties(
-        "file://" + location(), Path.of(location(), "iceberg.db"), given);
+    return Addresses.isS3(location())
+        ? IcebergCatalogs.properties(location(), null, under(S3), given)
+        : IcebergCatalogs.properties(
+            "file://" + location(), Path.of(location(), "iceberg.db"), under(S3), given);
   }
 
   boolean hasRemoteMetadata() {

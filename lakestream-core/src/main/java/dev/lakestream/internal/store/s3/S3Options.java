@@ -83,6 +83,10 @@ public final class S3Options {
     var unused = new S3Options(options);
   }
 
+  public static boolean isKey(String key) {
+    return KEYS.contains(key);
+  }
+
   <T> T get(Option<T> option) {
     return option.get(options);
   }
