@@ -90,10 +90,6 @@ public final class FaultyS3Proxy implements AutoCloseable {
     return List.copyOf(requests);
   }
 
-  public int openConnections() {
-    return clients.size();
-  }
-
   @Override
   public void close() throws IOException {
     listener.close();
@@ -132,10 +128,9 @@ public final class FaultyS3Proxy implements AutoCloseable {
 
   /** Returns false if it cut the response. */
   private boolean exchange(InputStream in, OutputStream out) throws IOException {
-    String head = readHead(in);
+    String head = readThrough(END_OF_HEAD, in);
     Request request = parse(head);
-    byte[] body =
-        in.readNBytes(Integer.parseInt(request.headers().getOrDefault("content-length", "0")));
+    byte[] body = readBody(head, in);
     requests.add(request);
     Reply reply = replies.apply(request);
     if (reply != null) {
@@ -147,13 +142,12 @@ public final class FaultyS3Proxy implements AutoCloseable {
     try (Socket upstream =
         new Socket(InetAddress.getAllByName(server.endpoint().getHost())[0], port())) {
       upstream.setTcpNoDelay(true);
-      String closing =
-          withoutConnectionHeader(head).strip() + "\r\nConnection: close" + END_OF_HEAD;
-      upstream.getOutputStream().write(closing.getBytes(ISO_8859_1));
+      upstream.getOutputStream().write(head.getBytes(ISO_8859_1));
       upstream.getOutputStream().write(body);
       InputStream response = new BufferedInputStream(upstream.getInputStream());
-      String responseHead = withoutConnectionHeader(readHead(response));
-      byte[] content = response.readAllBytes();
+      String responseHead = readThrough(END_OF_HEAD, response);
+      byte[] content =
+          request.method().equals("HEAD") ? new byte[0] : readBody(responseHead, response);
       boolean isRead = request.method().equals("GET") && responseHead.startsWith("HTTP/1.1 2");
       int every = cutEvery;
       boolean cut =
@@ -171,33 +165,40 @@ public final class FaultyS3Proxy implements AutoCloseable {
     return server.endpoint().getPort() < 0 ? 80 : server.endpoint().getPort();
   }
 
-  private static String readHead(InputStream in) throws IOException {
-    StringBuilder head = new StringBuilder();
-    while (head.indexOf(END_OF_HEAD, head.length() - END_OF_HEAD.length()) < 0) {
+  private static String readThrough(String end, InputStream in) throws IOException {
+    StringBuilder text = new StringBuilder();
+    while (text.indexOf(end, text.length() - end.length()) < 0) {
       int next = in.read();
       if (next < 0) {
         throw new EOFException();
       }
-      head.append((char) next);
+      text.append((char) next);
     }
-    return head.toString();
+    return text.toString();
   }
 
-  private static String withoutConnectionHeader(String head) {
-    return head.replaceAll("(?im)^Connection:.*\r\n", "");
+  /** Only listings come in chunks, and their XML never looks like the last chunk. */
+  private static byte[] readBody(String head, InputStream in) throws IOException {
+    Map<String, String> headers = headers(head);
+    return headers.containsKey("transfer-encoding")
+        ? readThrough("\r\n0" + END_OF_HEAD, in).getBytes(ISO_8859_1)
+        : in.readNBytes(Integer.parseInt(headers.getOrDefault("content-length", "0")));
   }
 
   private static Request parse(String head) {
     String[] line = head.split(" ", 3);
-    return new Request(
-        line[0],
-        line[1],
-        head.strip()
-            .lines()
-            .skip(1)
-            .map(header -> header.split(":", 2))
-            .collect(
-                Collectors.toMap(
-                    header -> header[0].toLowerCase(Locale.ROOT), header -> header[1].strip())));
+    return new Request(line[0], line[1], headers(head));
+  }
+
+  private static Map<String, String> headers(String head) {
+    return head.strip()
+        .lines()
+        .skip(1)
+        .map(header -> header.split(":", 2))
+        .collect(
+            Collectors.toMap(
+                header -> header[0].toLowerCase(Locale.ROOT),
+                header -> header[1].strip(),
+                (first, second) -> first + "," + second));
   }
 }
