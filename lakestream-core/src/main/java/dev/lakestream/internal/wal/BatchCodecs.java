@@ -79,15 +79,24 @@ final class BatchCodecs {
     }
     long size = Zstd.getFrameContentSize(data, start, length);
     // Kafka's producers stream their records, so their frames do not give a size.
-    if (size < 0 || Zstd.findFrameCompressedSize(data, start, length) != length) {
-      return drain(new ZstdInputStreamNoFinalizer(new ByteArrayInputStream(data, start, length)));
+    if (size < 0) {
+      return zstdStream(data, start, length);
     }
     if (size > ZSTD_MAX_RATIO * length) {
       throw CORRUPT.error("a zstd frame of %d bytes claims to hold %d", length, size);
     }
     byte[] records = new byte[checkSize(size)];
-    Zstd.decompressByteArray(records, 0, records.length, data, start, length);
-    return records;
+    try {
+      Zstd.decompressByteArray(records, 0, records.length, data, start, length);
+      return records;
+    } catch (ZstdException e) {
+      // The size is only the first frame's. The stream reads any others, or meets the same damage.
+      return zstdStream(data, start, length);
+    }
+  }
+
+  private static byte[] zstdStream(byte[] data, int start, int length) throws IOException {
+    return drain(new ZstdInputStreamNoFinalizer(new ByteArrayInputStream(data, start, length)));
   }
 
   /**

@@ -10,6 +10,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 
+import com.github.luben.zstd.Zstd;
 import dev.lakestream.api.LakestreamException;
 import dev.lakestream.internal.vector.ByteBuilder;
 import java.io.ByteArrayInputStream;
@@ -19,6 +20,7 @@ import java.io.InputStream;
 import java.io.OutputStream;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.LongSummaryStatistics;
 import net.jpountz.lz4.LZ4FrameInputStream;
@@ -191,6 +193,15 @@ class BatchTest {
     BatchReader reader = new BatchReader(batch, 0, batch.length, 0);
     reader.skipTo(4);
     assertThat(reader.next()).isNull();
+  }
+
+  @Example
+  void readsSeveralZstdFramesThatEachGiveASize() {
+    byte[] plain = body(kafkas(sample(5), CompressionType.NONE));
+    ByteArrayOutputStream frames = new ByteArrayOutputStream();
+    frames.writeBytes(Zstd.compress(Arrays.copyOf(plain, 10)));
+    frames.writeBytes(Zstd.compress(Arrays.copyOfRange(plain, 10, plain.length)));
+    assertThat(read(around(frames.toByteArray(), CompressionType.ZSTD, 5))).isEqualTo(sample(5));
   }
 
   @Example
