@@ -43,6 +43,7 @@
     <!-- Tests are too short for the optimizing compiler to pay off. -->
     <test.jvm.args>-Xmx1g -XX:TieredStopAtLevel=1 -XX:+UseSerialGC ${engine.jvm.args} -Dorg.slf4j.simpleLogger.defaultLogLevel=off</test.jvm.args>
     <errorprone.args>-Xplugin:ErrorProne -XepDisableWarningsInGeneratedCode</errorprone.args>
+    <bundle.phase>none</bundle.phase>
   </properties>
 
   <dependencyManagement>
@@ -135,6 +136,272 @@
           <artifactId>maven-resources-plugin</artifactId>
           <version>3.5.0</version>
         </plugin>
+        <!-- A module that names this plugin also gets a bundle: one jar to drop into a cluster. -->
+        <plugin>
+          <artifactId>maven-shade-plugin</artifactId>
+          <version>3.6.2</version>
+          <executions>
+            <execution>
+              <id>bundle</id>
+              <phase>${bundle.phase}</phase>
+              <goals>
+                <goal>shade</goal>
+              </goals>
+            </execution>
+          </executions>
+          <configuration>
+            <shadedArtifactAttached>true</shadedArtifactAttached>
+            <shadedClassifierName>bundle</shadedClassifierName>
+            <createDependencyReducedPom>false</createDependencyReducedPom>
+            <artifactSet>
+              <excludes>
+                <!-- Both engines have these. -->
+                <exclude>org.slf4j:*</exclude>
+                <exclude>at.yawk.lz4:lz4-java</exclude>
+                <exclude>org.xerial.snappy:snappy-java</exclude>
+                <!-- Never loaded. -->
+                <exclude>org.apache.hadoop:hadoop-client-runtime</exclude>
+                <exclude>org.apache.parquet:parquet-avro</exclude>
+                <exclude>commons-logging:*</exclude>
+                <exclude>commons-pool:*</exclude>
+                <!-- Only annotations. -->
+                <exclude>com.google.code.findbugs:*</exclude>
+                <exclude>com.google.errorprone:*</exclude>
+                <exclude>com.google.j2objc:*</exclude>
+                <exclude>javax.annotation:*</exclude>
+                <exclude>org.checkerframework:*</exclude>
+                <exclude>org.jspecify:*</exclude>
+              </excludes>
+            </artifactSet>
+            <filters>
+              <filter>
+                <artifact>*:*</artifact>
+                <excludes>
+                  <exclude>module-info.class</exclude>
+                  <exclude>META-INF/*.DSA</exclude>
+                  <exclude>META-INF/*.RSA</exclude>
+                  <exclude>META-INF/*.SF</exclude>
+                  <exclude>META-INF/*.properties</exclude>
+                  <exclude>META-INF/DEPENDENCIES</exclude>
+                  <exclude>META-INF/INDEX.LIST</exclude>
+                  <exclude>META-INF/maven/**/pom.*</exclude>
+                  <exclude>META-INF/native-image/**</exclude>
+                  <exclude>META-INF/proguard/**</exclude>
+                  <exclude>META-INF/services/reactor.*</exclude>
+                  <exclude>META-INF/software.amazon.awssdk/**</exclude>
+                  <exclude>META-INF/versions/**</exclude>
+                  <exclude>**/*.proto</exclude>
+                  <exclude>*.thrift</exclude>
+                  <exclude>*.yaml</exclude>
+                  <exclude>mime.types</exclude>
+                  <exclude>VersionInfo.java</exclude>
+                  <!-- Netty does without, on the JDK's own sockets and TLS. -->
+                  <exclude>META-INF/native/**</exclude>
+                </excludes>
+              </filter>
+              <filter>
+                <!-- What the JVM loads to link Parquet's reader and writer. -->
+                <artifact>org.apache.hadoop:hadoop-client-api</artifact>
+                <includes>
+                  <include>META-INF/LICENSE.txt</include>
+                  <include>META-INF/NOTICE.txt</include>
+                  <include>org/apache/hadoop/fs/FileStatus.class</include>
+                  <include>org/apache/hadoop/fs/LocatedFileStatus.class</include>
+                  <include>org/apache/hadoop/fs/PathFilter.class</include>
+                  <include>org/apache/hadoop/io/Writable.class</include>
+                  <include>org/apache/hadoop/mapreduce/InputFormat.class</include>
+                  <include>org/apache/hadoop/mapreduce/JobContext.class</include>
+                  <include>org/apache/hadoop/mapreduce/MRJobConfig.class</include>
+                  <include>org/apache/hadoop/mapreduce/RecordReader.class</include>
+                  <include>org/apache/hadoop/mapreduce/lib/input/FileInputFormat.class</include>
+                  <include>org/apache/hadoop/mapreduce/lib/input/FileInputFormat$1.class</include>
+                  <include>org/apache/hadoop/mapreduce/lib/input/InvalidInputException.class</include>
+                </includes>
+              </filter>
+              <filter>
+                <artifact>org.apache.iceberg:iceberg-core</artifact>
+                <excludes>
+                  <exclude>org/apache/iceberg/util/ThreadPools*</exclude>
+                </excludes>
+              </filter>
+              <filter>
+                <artifact>com.google.api.grpc:proto-google-common-protos</artifact>
+                <includes>
+                  <include>com/google/rpc/*</include>
+                </includes>
+              </filter>
+              <filter>
+                <artifact>io.grpc:grpc-services</artifact>
+                <includes>
+                  <include>META-INF/services/*</include>
+                  <include>io/grpc/health/**</include>
+                  <include>io/grpc/protobuf/services/Health*</include>
+                  <include>io/grpc/protobuf/services/internal/Health*</include>
+                </includes>
+              </filter>
+              <filter>
+                <artifact>com.github.luben:zstd-jni</artifact>
+                <includes>
+                  <include>com/**</include>
+                  <include>darwin/**</include>
+                  <include>linux/aarch64/*</include>
+                  <include>linux/amd64/*</include>
+                </includes>
+              </filter>
+              <filter>
+                <artifact>org.xerial:sqlite-jdbc</artifact>
+                <excludes>
+                  <exclude>org/sqlite/native/FreeBSD/**</exclude>
+                  <exclude>org/sqlite/native/Windows/**</exclude>
+                  <exclude>org/sqlite/native/*/arm*/*</exclude>
+                  <exclude>org/sqlite/native/*/ppc64/*</exclude>
+                  <exclude>org/sqlite/native/*/riscv64/*</exclude>
+                  <exclude>org/sqlite/native/*/x86/*</exclude>
+                </excludes>
+              </filter>
+            </filters>
+            <!-- SQLite and zstd stay where they are: their native code names their classes. -->
+            <relocations>
+              <relocation>
+                <pattern>org.apache.iceberg.util.ThreadPools</pattern>
+                <shadedPattern>dev.lakestream.internal.iceberg.TransientThreadPools</shadedPattern>
+              </relocation>
+              <relocation>
+                <pattern>iceberg-build</pattern>
+                <shadedPattern>lakestream-iceberg-build</shadedPattern>
+              </relocation>
+              <relocation>
+                <pattern>com.fasterxml.</pattern>
+                <shadedPattern>dev.lakestream.shaded.com.fasterxml.</shadedPattern>
+              </relocation>
+              <relocation>
+                <pattern>com.github.benmanes.</pattern>
+                <shadedPattern>dev.lakestream.shaded.com.github.benmanes.</shadedPattern>
+              </relocation>
+              <relocation>
+                <pattern>com.google.</pattern>
+                <shadedPattern>dev.lakestream.shaded.com.google.</shadedPattern>
+              </relocation>
+              <relocation>
+                <pattern>com.kamikaze.</pattern>
+                <shadedPattern>dev.lakestream.shaded.com.kamikaze.</shadedPattern>
+              </relocation>
+              <relocation>
+                <pattern>dev.failsafe.</pattern>
+                <shadedPattern>dev.lakestream.shaded.dev.failsafe.</shadedPattern>
+              </relocation>
+              <relocation>
+                <pattern>io.airlift.</pattern>
+                <shadedPattern>dev.lakestream.shaded.io.airlift.</shadedPattern>
+              </relocation>
+              <relocation>
+                <pattern>io.github.merlimat.</pattern>
+                <shadedPattern>dev.lakestream.shaded.io.github.merlimat.</shadedPattern>
+              </relocation>
+              <relocation>
+                <pattern>io.grpc.</pattern>
+                <shadedPattern>dev.lakestream.shaded.io.grpc.</shadedPattern>
+              </relocation>
+              <relocation>
+                <pattern>io.netty.</pattern>
+                <shadedPattern>dev.lakestream.shaded.io.netty.</shadedPattern>
+              </relocation>
+              <relocation>
+                <pattern>io.opentelemetry.</pattern>
+                <shadedPattern>dev.lakestream.shaded.io.opentelemetry.</shadedPattern>
+              </relocation>
+              <relocation>
+                <pattern>io.oxia.</pattern>
+                <shadedPattern>dev.lakestream.shaded.io.oxia.</shadedPattern>
+              </relocation>
+              <relocation>
+                <pattern>io.perfmark.</pattern>
+                <shadedPattern>dev.lakestream.shaded.io.perfmark.</shadedPattern>
+              </relocation>
+              <relocation>
+                <pattern>me.lemire.</pattern>
+                <shadedPattern>dev.lakestream.shaded.me.lemire.</shadedPattern>
+              </relocation>
+              <relocation>
+                <pattern>net.openhft.</pattern>
+                <shadedPattern>dev.lakestream.shaded.net.openhft.</shadedPattern>
+              </relocation>
+              <relocation>
+                <pattern>org.apache.avro.</pattern>
+                <shadedPattern>dev.lakestream.shaded.org.apache.avro.</shadedPattern>
+              </relocation>
+              <relocation>
+                <pattern>org.apache.commons.</pattern>
+                <shadedPattern>dev.lakestream.shaded.org.apache.commons.</shadedPattern>
+              </relocation>
+              <relocation>
+                <pattern>org.apache.hadoop.</pattern>
+                <shadedPattern>dev.lakestream.shaded.org.apache.hadoop.</shadedPattern>
+              </relocation>
+              <relocation>
+                <pattern>org.apache.hc.</pattern>
+                <shadedPattern>dev.lakestream.shaded.org.apache.hc.</shadedPattern>
+              </relocation>
+              <relocation>
+                <pattern>org.apache.iceberg.</pattern>
+                <shadedPattern>dev.lakestream.shaded.org.apache.iceberg.</shadedPattern>
+              </relocation>
+              <relocation>
+                <pattern>org.apache.parquet.</pattern>
+                <shadedPattern>dev.lakestream.shaded.org.apache.parquet.</shadedPattern>
+              </relocation>
+              <relocation>
+                <pattern>org.locationtech.</pattern>
+                <shadedPattern>dev.lakestream.shaded.org.locationtech.</shadedPattern>
+              </relocation>
+              <relocation>
+                <pattern>org.publicsuffix.</pattern>
+                <shadedPattern>dev.lakestream.shaded.org.publicsuffix.</shadedPattern>
+              </relocation>
+              <relocation>
+                <pattern>org.reactivestreams.</pattern>
+                <shadedPattern>dev.lakestream.shaded.org.reactivestreams.</shadedPattern>
+              </relocation>
+              <relocation>
+                <pattern>org.roaringbitmap.</pattern>
+                <shadedPattern>dev.lakestream.shaded.org.roaringbitmap.</shadedPattern>
+              </relocation>
+              <relocation>
+                <pattern>picocli.</pattern>
+                <shadedPattern>dev.lakestream.shaded.picocli.</shadedPattern>
+              </relocation>
+              <relocation>
+                <pattern>shaded.parquet.</pattern>
+                <shadedPattern>dev.lakestream.shaded.shaded.parquet.</shadedPattern>
+              </relocation>
+              <relocation>
+                <pattern>software.amazon.</pattern>
+                <shadedPattern>dev.lakestream.shaded.software.amazon.</shadedPattern>
+              </relocation>
+            </relocations>
+            <transformers>
+              <transformer implementation="org.apache.maven.plugins.shade.resource.ServicesResourceTransformer"/>
+              <transformer implementation="org.apache.maven.plugins.shade.resource.AppendingTransformer">
+                <resource>LICENSE</resource>
+              </transformer>
+              <transformer implementation="org.apache.maven.plugins.shade.resource.AppendingTransformer">
+                <resource>NOTICE</resource>
+              </transformer>
+              <transformer implementation="org.apache.maven.plugins.shade.resource.AppendingTransformer">
+                <resource>META-INF/LICENSE</resource>
+              </transformer>
+              <transformer implementation="org.apache.maven.plugins.shade.resource.AppendingTransformer">
+                <resource>META-INF/LICENSE.txt</resource>
+              </transformer>
+              <transformer implementation="org.apache.maven.plugins.shade.resource.AppendingTransformer">
+                <resource>META-INF/NOTICE</resource>
+              </transformer>
+              <transformer implementation="org.apache.maven.plugins.shade.resource.AppendingTransformer">
+                <resource>META-INF/NOTICE.txt</resource>
+              </transformer>
+            </transformers>
+          </configuration>
+        </plugin>
         <plugin>
           <artifactId>maven-surefire-plugin</artifactId>
           <version>3.6.1</version>
@@ -195,7 +462,7 @@
   </build>
 
   <profiles>
-    <!-- Formatter, linter and null checker. -Dquick leaves them out. -->
+    <!-- Formatter, linter, null checker and bundles. -Dquick leaves them out. -->
     <profile>
       <id>checks</id>
       <activation>
@@ -203,6 +470,9 @@
           <name>!quick</name>
         </property>
       </activation>
+      <properties>
+        <bundle.phase>package</bundle.phase>
+      </properties>
       <build>
         <plugins>
           <plugin>
@@ -259,6 +529,18 @@
           </plugin>
         </plugins>
       </build>
+    </profile>
+    <!-- -Dquick -Dbundles builds the bundles without the checks. -->
+    <profile>
+      <id>bundles</id>
+      <activation>
+        <property>
+          <name>bundles</name>
+        </property>
+      </activation>
+      <properties>
+        <bundle.phase>package</bundle.phase>
+      </properties>
     </profile>
   </profiles>
 </project>

@@ -27,6 +27,20 @@
       <artifactId>slf4j-simple</artifactId>
       <scope>test</scope>
     </dependency>
+    <!-- RestCatalogServer needs these two. -->
+    <dependency>
+      <groupId>org.apache.iceberg</groupId>
+      <artifactId>iceberg-core</artifactId>
+      <version>${iceberg.version}</version>
+      <classifier>tests</classifier>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.eclipse.jetty.ee10</groupId>
+      <artifactId>jetty-ee10-servlet</artifactId>
+      <version>12.1.15</version>
+      <scope>test</scope>
+    </dependency>
     <!-- The tests run these in other processes. Naming them has them built first. -->
     <dependency>
       <groupId>dev.lakestream</groupId>
@@ -55,4 +69,90 @@
       </exclusions>
     </dependency>
   </dependencies>
+
+  <build>
+    <plugins>
+      <plugin>
+        <artifactId>maven-dependency-plugin</artifactId>
+        <executions>
+          <execution>
+            <!-- Jars that users have beside the bundles. -->
+            <id>neighbours</id>
+            <phase>${bundle.phase}</phase>
+            <goals>
+              <goal>copy</goal>
+            </goals>
+            <configuration>
+              <stripVersion>true</stripVersion>
+              <artifactItems>
+                <artifactItem>
+                  <groupId>org.apache.avro</groupId>
+                  <artifactId>avro</artifactId>
+                  <version>1.11.4</version>
+                  <outputDirectory>${project.build.directory}/neighbours/flink</outputDirectory>
+                </artifactItem>
+                <artifactItem>
+                  <groupId>com.fasterxml.jackson.core</groupId>
+                  <artifactId>jackson-annotations</artifactId>
+                  <version>2.14.3</version>
+                  <outputDirectory>${project.build.directory}/neighbours/flink</outputDirectory>
+                </artifactItem>
+                <artifactItem>
+                  <groupId>com.fasterxml.jackson.core</groupId>
+                  <artifactId>jackson-core</artifactId>
+                  <version>2.14.3</version>
+                  <outputDirectory>${project.build.directory}/neighbours/flink</outputDirectory>
+                </artifactItem>
+                <artifactItem>
+                  <groupId>com.fasterxml.jackson.core</groupId>
+                  <artifactId>jackson-databind</artifactId>
+                  <version>2.14.3</version>
+                  <outputDirectory>${project.build.directory}/neighbours/flink</outputDirectory>
+                </artifactItem>
+                <artifactItem>
+                  <groupId>org.apache.flink</groupId>
+                  <artifactId>flink-avro</artifactId>
+                  <version>${flink.version}</version>
+                  <outputDirectory>${project.build.directory}/neighbours/flink</outputDirectory>
+                </artifactItem>
+                <artifactItem>
+                  <groupId>org.apache.flink</groupId>
+                  <artifactId>flink-sql-connector-kafka</artifactId>
+                  <version>4.0.1-2.0</version>
+                  <outputDirectory>${project.build.directory}/neighbours/flink</outputDirectory>
+                </artifactItem>
+                <artifactItem>
+                  <groupId>org.apache.iceberg</groupId>
+                  <artifactId>iceberg-flink-runtime-2.1</artifactId>
+                  <version>${iceberg.version}</version>
+                  <outputDirectory>${project.build.directory}/neighbours/flink</outputDirectory>
+                </artifactItem>
+                <artifactItem>
+                  <groupId>org.apache.iceberg</groupId>
+                  <artifactId>iceberg-spark-runtime-4.1_2.13</artifactId>
+                  <version>${iceberg.version}</version>
+                  <outputDirectory>${project.build.directory}/neighbours/spark</outputDirectory>
+                </artifactItem>
+                <artifactItem>
+                  <groupId>org.apache.iceberg</groupId>
+                  <artifactId>iceberg-aws-bundle</artifactId>
+                  <version>${iceberg.version}</version>
+                  <outputDirectory>${project.build.directory}/neighbours/spark</outputDirectory>
+                </artifactItem>
+              </artifactItems>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
+        <artifactId>maven-failsafe-plugin</artifactId>
+        <configuration>
+          <systemPropertyVariables>
+            <bundle.phase>${bundle.phase}</bundle.phase>
+            <project.version>${project.version}</project.version>
+          </systemPropertyVariables>
+        </configuration>
+      </plugin>
+    </plugins>
+  </build>
 </project>

@@ -76,6 +76,9 @@ public final class IcebergCatalogs {
   public static Catalog open(Storage storage, Map<String, String> clientProperties) {
     Map<String, String> properties = new HashMap<>(clientProperties);
     List.of(properties.getOrDefault(FOR_OTHERS, "").split(",", -1)).forEach(properties::remove);
+    for (String key : List.of(FILE_IO_IMPL, CLIENT_FACTORY)) {
+      properties.computeIfPresent(key, (unused, className) -> inOurIceberg(className));
+    }
     if (properties.containsKey(ICEBERG_CATALOG_TYPE) && properties.containsKey(CATALOG_IMPL)) {
       throw INVALID.error("Set option 'iceberg.type' or 'iceberg.catalog-impl', not both.");
     }
@@ -89,6 +92,13 @@ public final class IcebergCatalogs {
       case "rest" -> RestCatalogs.open(uri(properties), properties, fileIo(storage, properties));
       default -> openByName(storage, properties);
     };
+  }
+
+  /** The name that a class of Iceberg's has here, which differs in a bundle. */
+  private static String inOurIceberg(String className) {
+    return className.startsWith(ICEBERG + ".")
+        ? CatalogUtil.class.getPackageName() + className.substring(ICEBERG.length())
+        : className;
   }
 
   private static Catalog openByName(Storage storage, Map<String, String> properties) {

@@ -29,7 +29,9 @@ final class SqliteFileClaim {
           throw INVALID.error(
               "Metadata file %s is open in another class loader of this JVM, and SQLite cannot"
                   + " share it safely that way. Put the connector jar on the engine's own class"
-                  + " path, such as Flink's lib folder, instead of shipping it with each job.",
+                  + " path, such as Flink's lib folder, instead of shipping it with each job."
+                  + " For a job that must ship it, as the materialization job does, also set"
+                  + " Flink's classloader.parent-first-patterns.additional to org.sqlite.",
               file);
         }
       }
