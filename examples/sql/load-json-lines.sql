@@ -5,6 +5,8 @@
 -- For your own file, copy this script and change the columns and the path.
 
 -- Fields that are not named here are left out. Nothing is read until the INSERT.
+-- This table is Flink's own. It rounds a decimal to its column's scale, so declare enough digits,
+-- and for times such as 2026-01-31T10:00:00Z add 'json.timestamp-format.standard' = 'ISO-8601'.
 CREATE TEMPORARY TABLE input_file (
   id       BIGINT,
   customer ROW<name STRING, country STRING>,

@@ -5,11 +5,15 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lakestream.internal.catalog.StreamOptions;
 import dev.lakestream.internal.option.Option;
+import dev.lakestream.internal.schema.Column;
+import dev.lakestream.internal.schema.StreamColumns;
+import dev.lakestream.internal.warehouse.WarehouseConfig;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -48,5 +52,14 @@ class ManualTest {
           option.defaultText().isEmpty() ? " " : " `" + option.defaultText() + "` ";
       assertThat(page).contains("| `" + option.key() + "` |" + defaultCell + "|");
     }
+  }
+
+  @Test
+  void everyCatalogOptionAndStreamColumnIsListed() throws IOException {
+    String pages = page("warehouses.md") + page("attached.md") + page("streams.md");
+    Stream.concat(WarehouseConfig.KEYS.stream(), StreamColumns.ALL.stream().map(Column::name))
+        .forEach(
+            name ->
+                assertThat(pages).containsPattern("(?m)^\\|[^|]*`" + Pattern.quote(name) + "`"));
   }
 }

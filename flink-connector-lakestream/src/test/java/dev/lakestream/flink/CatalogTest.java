@@ -6,29 +6,14 @@ import static dev.lakestream.flink.LocalFlink.run;
 import static dev.lakestream.flink.TestWarehouse.failureOf;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import java.nio.file.Path;
 import java.util.Map;
 import org.apache.flink.table.api.TableEnvironment;
 import org.apache.flink.types.Row;
-import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
-import org.junit.jupiter.api.io.TempDir;
 
 @Timeout(180)
-class CatalogTest {
-  private TestWarehouse lake;
-
-  @BeforeEach
-  void open(@TempDir Path folder) {
-    lake = new TestWarehouse(folder);
-  }
-
-  @AfterEach
-  void close() {
-    lake.close();
-  }
+class CatalogTest extends LakeTest {
 
   private TableEnvironment session() {
     return LocalFlink.lake(LocalFlink.batch(), lake.folder);

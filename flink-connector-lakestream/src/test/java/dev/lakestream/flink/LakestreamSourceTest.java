@@ -32,25 +32,12 @@ import org.apache.flink.streaming.api.functions.ProcessFunction;
 import org.apache.flink.streaming.api.functions.sink.v2.DiscardingSink;
 import org.apache.flink.util.CloseableIterator;
 import org.apache.flink.util.Collector;
-import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 
 @Timeout(180)
-class LakestreamSourceTest {
-  private TestWarehouse lake;
-
-  @BeforeEach
-  void open(@TempDir Path folder) {
-    lake = new TestWarehouse(folder);
-  }
-
-  @AfterEach
-  void close() {
-    lake.close();
-  }
+class LakestreamSourceTest extends LakeTest {
 
   private LakestreamSourceBuilder<String> builder() {
     return LakestreamSource.<String>builder()

@@ -11,7 +11,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.lakestream.api.Cursor;
 import dev.lakestream.api.Header;
 import dev.lakestream.api.Message;
-import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
@@ -19,25 +18,11 @@ import java.util.stream.IntStream;
 import org.apache.flink.table.api.TableEnvironment;
 import org.apache.flink.types.Row;
 import org.apache.flink.util.CloseableIterator;
-import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
-import org.junit.jupiter.api.io.TempDir;
 
 @Timeout(180)
-class SqlSourceTest {
-  private TestWarehouse lake;
-
-  @BeforeEach
-  void open(@TempDir Path folder) {
-    lake = new TestWarehouse(folder);
-  }
-
-  @AfterEach
-  void close() {
-    lake.close();
-  }
+class SqlSourceTest extends LakeTest {
 
   private String over(String stream, String table, String columns, String options) {
     return "CREATE TEMPORARY TABLE %s (%s) WITH ('connector'='lakestream', 'warehouse'='%s', 'stream'='%s'%s)"

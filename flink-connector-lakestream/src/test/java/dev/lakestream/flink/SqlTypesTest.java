@@ -6,7 +6,6 @@ import static dev.lakestream.flink.LocalFlink.run;
 import static dev.lakestream.flink.TestWarehouse.text;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -14,26 +13,12 @@ import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.table.api.TableEnvironment;
 import org.apache.flink.table.api.bridge.java.StreamTableEnvironment;
 import org.apache.flink.types.Row;
-import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
-import org.junit.jupiter.api.io.TempDir;
 
 /** Every type, alone and nested, comes back from the WAL and from Parquet as Flink gave it. */
 @Timeout(180)
-class SqlTypesTest {
-  private TestWarehouse lake;
-
-  @BeforeEach
-  void open(@TempDir Path folder) {
-    lake = new TestWarehouse(folder);
-  }
-
-  @AfterEach
-  void close() {
-    lake.close();
-  }
+class SqlTypesTest extends LakeTest {
 
   private static final List<List<String>> SCALARS =
       List.of(

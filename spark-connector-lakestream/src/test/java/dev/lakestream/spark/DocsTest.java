@@ -2,16 +2,12 @@ package dev.lakestream.spark;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.lakestream.internal.schema.Column;
-import dev.lakestream.internal.schema.StreamColumns;
-import dev.lakestream.internal.warehouse.WarehouseConfig;
 import dev.lakestream.spark.internal.scan.ReadOptions;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
@@ -53,14 +49,9 @@ class DocsTest {
   }
 
   @Test
-  void tablesNameEveryOptionAndMetadataColumn() throws IOException {
+  void tablesNameEveryReadOption() throws IOException {
     String page = page();
-    Stream.of(
-            WarehouseConfig.KEYS,
-            ReadOptions.KEYS,
-            StreamColumns.ALL.stream().map(Column::name).toList())
-        .flatMap(List::stream)
-        .forEach(name -> assertThat(page).contains("| `" + name + "` |"));
+    ReadOptions.KEYS.forEach(name -> assertThat(page).contains("| `" + name + "` |"));
   }
 
   private static void run(String block) {

@@ -31,7 +31,7 @@ public final class Script {
   }
 
   public static Script read(Path file, Dialect dialect) {
-    String text = readText(file).replace("\r\n", "\n");
+    String text = readText(file).replaceAll("\r\n?", "\n");
     String sql = text.startsWith(BYTE_ORDER_MARK) ? text.substring(1) : text;
     return new Script(file, Splitter.split(file.toString(), sql, dialect));
   }

@@ -21,8 +21,8 @@ class ScriptTest {
   @TempDir private Path folder;
 
   @Test
-  void aByteOrderMarkAndCrLfChangeNothing() throws IOException {
-    run("\uFEFFSELECT 'é\r\nx'; -- c\r\n\r\n  SELECT 2\r\n".getBytes(UTF_8));
+  void aByteOrderMarkAndOtherLineEndsChangeNothing() throws IOException {
+    run("\uFEFFSELECT 'é\r\nx'; -- c\r\r  SELECT 2\r\n".getBytes(UTF_8));
 
     assertThat(executed).containsExactly("SELECT 'é\nx'", "\n\n\n  SELECT 2");
   }

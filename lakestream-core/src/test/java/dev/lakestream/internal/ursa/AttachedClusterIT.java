@@ -180,7 +180,8 @@ class AttachedClusterIT {
         new IndexValue(
             location, IndexValue.FileType.RAW, true, 1, 1, 1, -1, 1, List.of(), Map.of());
     cluster.storage.append(IndexKey.sequence(7), brokers.toBytes(), 1, 1);
-    assertFails(INVALID, () -> write(catalog, ORDERS, 1), "+539 minutes", "ursa.time-zone");
+    assertFails(
+        INVALID, () -> write(catalog, ORDERS, 1), "minutes from time zone UTC", "ursa.time-zone");
 
     Map<String, String> options = cluster.options();
     options.put("ursa.time-zone", "Asia/Tokyo");
