@@ -1,5 +1,7 @@
 package dev.lakestream.e2e;
 
+import java.util.regex.Pattern;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -45,6 +47,15 @@ class LauncherIT {
             .rows();
     int lines = Files.readAllLines(Command.PROJECT.resolve("examples/sql/orders.jsonl")).size();
     assertThat(rows).containsExactly(Command.json("{\"records\":" + lines + "}"));
+  }
+
+  @Test
+  void theReadmesScriptsRun() throws Exception {
+    List<String> scripts =
+        Pattern.compile("```sql\n(.*?)```", Pattern.DOTALL).matcher(Files.readString(Command.PROJECT.resolve("README.md"))).results().map(block -> block.group(1)).toList();
+    assertThat(launcher().sql("flink", scripts.get(0)).rows()).isEmpty();
+    launcher().run("materialize", "--once").succeeded();
+    assertThat(launcher().sql("spark", scripts.get(1)).succeeded().out().lines()).containsExactly("{\"total\":30.00}", "{\"total\":30.00}");
   }
 
   @Test

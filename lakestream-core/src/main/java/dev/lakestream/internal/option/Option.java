@@ -1,5 +1,7 @@
 package dev.lakestream.internal.option;
 
+import static java.util.Objects.requireNonNull;
+
 import static dev.lakestream.api.LakestreamException.Kind.INVALID;
 
 import java.time.Duration;
@@ -32,6 +34,14 @@ public record Option<T>(
         Integer.toString(defaultValue),
         "a whole number from " + least + " to " + most,
         text -> Objects.checkIndex(Integer.parseInt(text) - least, most - least + 1) + least);
+  }
+
+  public static Option<Boolean> flag(String key, boolean defaultValue) {
+    return new Option<>(
+        key,
+        Boolean.toString(defaultValue),
+        "true or false",
+        text -> requireNonNull(Map.of("true", true, "false", false).get(text.toLowerCase(Locale.ROOT))));
   }
 
   /** One of an enum's constants, in any letter case, with dashes for underscores. */

@@ -20,14 +20,18 @@ import java.util.concurrent.atomic.AtomicBoolean;
 final class AppendSignals {
   private static final long QUIET_LOOK_MILLIS = 1000;
 
-  private final Storage storage;
+  // Oxia announces an append just before it can be read, so one look after a signal may find nothing.
+private static final long ALERT_MILLIS = 200;
+
+private final Storage storage;
   private final Semaphore news = new Semaphore(0);
   private final Map<String, Subscription> subscriptions = new HashMap<>();
 
   private final class Subscription {
     final AtomicBoolean signalled = new AtomicBoolean(true);
     final Optional<MetadataStore.Watch> watch;
-    long lookedMillis;
+    long signalledMillis;
+long lookedMillis;
 
     Subscription(LogRef log) {
       watch =
@@ -46,13 +50,14 @@ final class AppendSignals {
     this.storage = storage;
   }
 
-  /** Whether to look at the log now. The caller must look if so: the signal is used up. */
+  /** Whether to look at the log now. If so, the caller must. */
   boolean takeSignal(String id, LogRef log) {
     Subscription subscription = subscriptions.computeIfAbsent(id, unused -> new Subscription(log));
     long now = storage.now();
-    boolean due =
-        subscription.signalled.getAndSet(false)
-            || subscription.watch.isEmpty()
+    if (subscription.signalled.getAndSet(false)) {
+subscription.signalledMillis = now;
+}
+boolean due = subscription.watch.isEmpty() || now - subscription.signalledMillis < ALERT_MILLIS
             || now - subscription.lookedMillis >= QUIET_LOOK_MILLIS;
     if (due) {
       subscription.lookedMillis = now;

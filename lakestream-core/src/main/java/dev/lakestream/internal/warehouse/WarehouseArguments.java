@@ -11,14 +11,14 @@ import picocli.CommandLine.Option;
 public final class WarehouseArguments {
   @Option(
       names = "--warehouse",
-      paramLabel = "FOLDER",
-      description = "Where the streams are. Default: ./warehouse")
+      paramLabel = "LOCATION",
+      description = "A folder, or s3://bucket/prefix. Default: ./warehouse")
   private @Nullable String warehouse;
 
   @Option(
       names = "--metadata",
       paramLabel = "ADDRESS",
-      description = "The metadata store. Default: SQLite, in the warehouse")
+      description = "oxia://host:port/namespace. Default: SQLite, in the warehouse")
   private @Nullable String metadata;
 
   @Option(

@@ -142,12 +142,14 @@ class StreamScannerTest extends WarehouseTest {
         scanner(pushing, TrimPolicy.FAIL, ScanListener.NONE)) {
       scanner.add("", new LogSlice(stream, 0, 0, LogIndex.UNBOUNDED));
       assertThat(scanner.tail()).isNull();
-      warehouse.write(stream, 0, "announced");
-      assertThat(scanner.tail()).isNull();
       announce.get().run();
+      assertThat(scanner.tail()).isNull();
+      warehouse.write(stream, 0, "announced a moment early");
       assertThat(scanner.tail().nextOffset()).isEqualTo(1);
 
+      warehouse.clock.advance(Duration.ofMillis(500));
       warehouse.write(stream, 0, "missed");
+      assertThat(scanner.tail()).isNull();
       warehouse.clock.advance(Duration.ofSeconds(1));
       assertThat(scanner.tail().nextOffset()).isEqualTo(2);
     }

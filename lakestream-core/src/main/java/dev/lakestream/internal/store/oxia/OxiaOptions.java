@@ -28,10 +28,7 @@ public final class OxiaOptions {
   static final String TOKEN_FILE = PREFIX + "token-file";
   static final String REQUEST_TIMEOUT = PREFIX + "request-timeout";
 
-  private enum Switch {
-    TRUE,
-    FALSE
-  }
+  
 
   private static final Pattern ADDRESS =
       Pattern.compile(
@@ -60,7 +57,7 @@ public final class OxiaOptions {
     this.optionName = optionName;
     server = parts.group("server");
     namespace = parts.group("namespace");
-    tls = Option.choice(TLS, Switch.FALSE).get(options) == Switch.TRUE;
+    tls = Option.flag(TLS, false).get(options);
     requestTimeout = Option.duration(REQUEST_TIMEOUT, "30 s").get(options);
     if (requestTimeout.isZero() || requestTimeout.compareTo(Duration.ofHours(1)) > 0) {
       throw INVALID.error(

@@ -35,8 +35,8 @@ public final class S3Options {
     KMS
   }
 
-  static final Option<Boolean> PATH_STYLE = flag("s3.path-style-access", false);
-  static final Option<Boolean> CHECKSUMS = flag("s3.checksum-enabled", true);
+  static final Option<Boolean> PATH_STYLE = Option.flag("s3.path-style-access", false);
+  static final Option<Boolean> CHECKSUMS = Option.flag("s3.checksum-enabled", true);
   static final Option<Encryption> SSE_TYPE = Option.choice("s3.sse.type", Encryption.NONE);
   static final Option<Integer> PART_SIZE =
       Option.integer("s3.multipart.part-size-bytes", 16 << 20, 5 << 20, 1 << 30);
@@ -161,16 +161,4 @@ public final class S3Options {
     }
   }
 
-  private static Option<Boolean> flag(String key, boolean defaultValue) {
-    return new Option<>(
-        key,
-        Boolean.toString(defaultValue),
-        "true or false",
-        text ->
-            switch (text.toLowerCase(Locale.ROOT)) {
-              case "true" -> true;
-              case "false" -> false;
-              default -> throw new IllegalArgumentException(text);
-            });
-  }
 }

@@ -23,7 +23,7 @@ public final class ReadOptions {
   private static final Option<Bound> ENDING_OFFSETS = offsets("endingOffsets", "latest", -1);
   private static final Option<Bound> STARTING_TIMESTAMP = timestamp("startingTimestamp");
   private static final Option<Bound> ENDING_TIMESTAMP = timestamp("endingTimestamp");
-  private static final Option<Boolean> FAIL_ON_DATA_LOSS = flag("failOnDataLoss", true);
+  private static final Option<Boolean> FAIL_ON_DATA_LOSS = Option.flag("failOnDataLoss", true);
 
   public static final List<String> KEYS =
       List.of(
@@ -79,14 +79,6 @@ public final class ReadOptions {
     Option.checkKnown(keys, known, owner);
   }
 
-  public static Option<Boolean> flag(String key, boolean defaultValue) {
-    Map<String, Boolean> values = Map.of("true", true, "false", false);
-    return new Option<>(
-        key,
-        Boolean.toString(defaultValue),
-        "true or false",
-        text -> requireNonNull(values.get(text.toLowerCase(Locale.ROOT))));
-  }
 
   TrimPolicy trimPolicy() {
     return failOnDataLoss

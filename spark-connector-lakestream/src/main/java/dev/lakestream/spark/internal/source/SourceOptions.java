@@ -16,8 +16,8 @@ record SourceOptions(
     ReadOptions read,
     RecordProjection columns,
     boolean failOnBadRecords) {
-  static final Option<Boolean> FAIL_ON_BAD_RECORDS = ReadOptions.flag("failOnBadRecords", true);
-  static final Option<Boolean> INCLUDE_HEADERS = ReadOptions.flag("includeHeaders", false);
+  static final Option<Boolean> FAIL_ON_BAD_RECORDS = Option.flag("failOnBadRecords", true);
+  static final Option<Boolean> INCLUDE_HEADERS = Option.flag("includeHeaders", false);
 
   static final List<String> KEYS =
       Stream.of(
