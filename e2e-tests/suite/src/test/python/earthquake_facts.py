@@ -15,6 +15,9 @@ name = sys.argv[2]
 if properties["type"] == "jdbc":
     file = urlparse(properties["uri"].removeprefix("jdbc:sqlite:")).path
     properties = {"type": "sql", "uri": f"sqlite:///{file}"}
+else:
+    properties.pop("io-impl")
+    properties["s3.region"] = properties["client.region"]
 
 rows = load_catalog("lakestream", **properties).load_table(name).scan().to_arrow().to_pylist()
 quakes = [row["properties"] for row in rows]

@@ -73,7 +73,7 @@ class UnreliableStoreTest extends WarehouseTest {
       for (int round = 0; round < ROUNDS; round++) {
         byte[] value = (actor + ":" + round).getBytes(UTF_8);
         CompletableFuture<Position> position =
-            writer.appendAcknowledged(0, 1, null, value, List.of());
+            writer.appendAcknowledged(0, 1, null, value, List.of(), Runnable::run);
         writer.flush();
         StreamRecord there =
             warehouse.api().log(stream.id(), 0).read(position.join().offset(), 1).get(0);

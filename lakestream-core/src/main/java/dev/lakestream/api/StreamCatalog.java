@@ -52,7 +52,7 @@ public interface StreamCatalog extends AutoCloseable {
 
   Log log(StreamId stream, int partition);
 
-  /** Close writers and readers first. */
+  /** Also flushes and closes any writer that is still open. Its readers stop working. */
   @Override
   void close();
 }

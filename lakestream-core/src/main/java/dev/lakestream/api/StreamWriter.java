@@ -12,7 +12,8 @@ import java.util.concurrent.CompletableFuture;
 public interface StreamWriter extends AutoCloseable {
   /**
    * Buffers the message, blocking while too many uploads are in flight. The future completes within
-   * about 250 ms, when the record is durable and visible; do not block in its callbacks.
+   * about 250 ms, when the record is durable and visible. Callbacks run on a thread of this
+   * writer's own.
    */
   CompletableFuture<Position> write(Message message);
 

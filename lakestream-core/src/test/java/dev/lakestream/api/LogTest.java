@@ -21,6 +21,7 @@ import java.util.stream.LongStream;
 import org.apache.kafka.common.utils.Utils;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 
 class LogTest extends WarehouseTest {
   private StreamDescriptor stream;
@@ -45,6 +46,18 @@ class LogTest extends WarehouseTest {
     assertThat(record.value()).isNull();
     assertThat(record.headers()).isEqualTo(headers);
     assertThat(record.timestampMillis()).isEqualTo(42);
+  }
+
+  @Test
+  @Timeout(60)
+  void aCallbackMayUseItsWriterAndClosingTheCatalogFlushes() {
+    StreamCatalog catalog = warehouse.api();
+    StreamWriter writer = catalog.openWriter(stream.id());
+    Message message = Message.of(new byte[1]).withPartition(0);
+    writer.write(message).thenRun(writer::flush).thenCompose(first -> writer.write(message)).join();
+    CompletableFuture<Position> last = writer.write(message);
+    catalog.close();
+    assertThat(last).isCompletedWithValue(new Position(0, 2));
   }
 
   @Test

@@ -2,7 +2,6 @@ package dev.lakestream.materialize;
 
 import dev.lakestream.internal.catalog.StreamRef;
 import dev.lakestream.internal.journal.Journal;
-import dev.lakestream.internal.journal.JournalEntry;
 import dev.lakestream.internal.log.CompactedRange;
 import dev.lakestream.internal.store.Storage;
 import java.util.List;
@@ -27,10 +26,10 @@ final class JournalTail {
 
   /** The ranges of each commit since the last call, oldest first. */
   List<List<CompactedRange>> poll() {
-    List<JournalEntry> entries =
+    List<Journal.Change> entries =
         storage.retrying(
             () -> journal.fetchBackFrom(journal.fetchLast(), entry -> entry.position() > position));
     position += entries.size();
-    return entries.stream().map(JournalEntry::added).toList();
+    return entries.stream().map(Journal.Change::added).toList();
   }
 }

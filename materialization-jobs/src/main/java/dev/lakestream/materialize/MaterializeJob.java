@@ -75,6 +75,7 @@ public final class MaterializeJob {
     Scope matching = new Scope.Matching(streams == null ? Pattern.compile(".*") : streams);
     try (Warehouse warehouse = Warehouse.open(config)) {
       List<StreamDescriptor> found = matching.find(warehouse);
+      warehouse.checkCanMaterialize(found);
       if (found.isEmpty()) {
         reportNoStreams(config, out);
       }

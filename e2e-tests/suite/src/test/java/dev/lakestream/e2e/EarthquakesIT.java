@@ -13,8 +13,12 @@ import dev.lakestream.internal.log.CompactedRange;
 import dev.lakestream.internal.log.LogIndex;
 import dev.lakestream.internal.warehouse.Warehouse;
 import dev.lakestream.internal.warehouse.WarehouseConfig;
+import dev.lakestream.testing.servers.OxiaServer;
+import dev.lakestream.testing.servers.RestCatalogServer;
+import dev.lakestream.testing.servers.S3Server;
 import java.nio.file.Path;
 import java.util.Base64;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
@@ -33,6 +37,21 @@ class EarthquakesIT {
   @Test
   void onTheEmbeddedStores() throws Exception {
     check(Map.of("warehouse", folder.resolve("lake").toString()));
+  }
+
+  @Test
+  void onS3AndOxiaWithARestCatalog() throws Exception {
+    Earthquakes.file();
+    S3Server s3 = S3Server.shared();
+    String root = s3.newWarehouse();
+    try (OxiaServer oxia = OxiaServer.start();
+        RestCatalogServer rest = RestCatalogServer.start(root, s3.options())) {
+      Map<String, String> options =
+          new HashMap<>(Map.of("warehouse", root, "metadata", oxia.address()));
+      options.putAll(s3.options());
+      options.putAll(rest.options());
+      check(options);
+    }
   }
 
   private void check(Map<String, String> options) throws Exception {

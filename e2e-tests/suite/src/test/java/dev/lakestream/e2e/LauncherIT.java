@@ -1,7 +1,5 @@
 package dev.lakestream.e2e;
 
-import java.util.regex.Pattern;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -17,6 +15,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.regex.Pattern;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
@@ -52,10 +51,15 @@ class LauncherIT {
   @Test
   void theReadmesScriptsRun() throws Exception {
     List<String> scripts =
-        Pattern.compile("```sql\n(.*?)```", Pattern.DOTALL).matcher(Files.readString(Command.PROJECT.resolve("README.md"))).results().map(block -> block.group(1)).toList();
+        Pattern.compile("```sql\n(.*?)```", Pattern.DOTALL)
+            .matcher(Files.readString(Command.PROJECT.resolve("README.md")))
+            .results()
+            .map(block -> block.group(1))
+            .toList();
     assertThat(launcher().sql("flink", scripts.get(0)).rows()).isEmpty();
     launcher().run("materialize", "--once").succeeded();
-    assertThat(launcher().sql("spark", scripts.get(1)).succeeded().out().lines()).containsExactly("{\"total\":30.00}", "{\"total\":30.00}");
+    assertThat(launcher().sql("spark", scripts.get(1)).succeeded().out().lines())
+        .containsExactly("{\"total\":30.00}", "{\"total\":30.00}");
   }
 
   @Test

@@ -11,7 +11,6 @@ import dev.lakestream.internal.log.Fences;
 import dev.lakestream.internal.schema.StreamSchema;
 import dev.lakestream.internal.store.Documents;
 import dev.lakestream.internal.store.Key;
-import dev.lakestream.internal.store.MetadataStore;
 import dev.lakestream.internal.store.Storage;
 import java.net.URLEncoder;
 import java.util.ArrayList;
@@ -96,7 +95,11 @@ public final class OwnedStreams implements Streams {
                 null),
             spec.options());
     tables.checkAvailable(stream);
-    if (records.swap(key(id), stream, MetadataStore.ABSENT).isEmpty()) {
+    if (!records
+        .update(key(id), current -> current.orElse(stream))
+        .value()
+        .ref()
+        .equals(stream.ref())) {
       throw taken(id);
     }
     tables.create(stream);

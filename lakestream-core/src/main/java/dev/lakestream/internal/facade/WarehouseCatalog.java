@@ -11,14 +11,18 @@ import dev.lakestream.internal.catalog.StreamSpec;
 import dev.lakestream.internal.read.Offsets;
 import dev.lakestream.internal.schema.Column;
 import dev.lakestream.internal.warehouse.Warehouse;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
 /** The public catalog of a warehouse. */
 public final class WarehouseCatalog implements StreamCatalog {
   private final Warehouse warehouse;
+  private final Set<StreamWriter> openWriters = ConcurrentHashMap.newKeySet();
 
   private record Metadata(
       StreamId id, int partitionCount, String columns, Map<String, String> options)
@@ -99,7 +103,11 @@ public final class WarehouseCatalog implements StreamCatalog {
 
   @Override
   public StreamWriter openWriter(StreamId stream) {
-    return new MessageWriter(warehouse.storage(), warehouse.streams().load(stream));
+    StreamWriter writer =
+        new MessageWriter(
+            warehouse.storage(), warehouse.streams().load(stream), openWriters::remove);
+    openWriters.add(writer);
+    return writer;
   }
 
   @Override
@@ -126,6 +134,17 @@ public final class WarehouseCatalog implements StreamCatalog {
 
   @Override
   public void close() {
-    warehouse.close();
+    try (warehouse) {
+      closeAll(List.copyOf(openWriters).iterator());
+    }
+  }
+
+  /** Closes each, even if another fails. */
+  private static void closeAll(Iterator<StreamWriter> writers) {
+    if (writers.hasNext()) {
+      try (StreamWriter unused = writers.next()) {
+        closeAll(writers);
+      }
+    }
   }
 }

@@ -1,14 +1,13 @@
 package dev.lakestream.internal.iceberg;
 
 import static dev.lakestream.api.LakestreamException.Kind.ALREADY_EXISTS;
-import static dev.lakestream.api.LakestreamException.Kind.NOT_FOUND;
 
 import dev.lakestream.api.LakestreamException;
-import dev.lakestream.internal.catalog.OwnedStreams;
 import dev.lakestream.internal.catalog.StreamDescriptor;
 import dev.lakestream.internal.catalog.StreamOptions;
 import dev.lakestream.internal.catalog.StreamTables;
 import dev.lakestream.internal.iceberg.ObjectStoreFileIo.OutsideWarehouseException;
+import dev.lakestream.internal.log.Fences;
 import dev.lakestream.internal.schema.IcebergSchemas;
 import dev.lakestream.internal.schema.StreamColumns;
 import dev.lakestream.internal.store.Storage;
@@ -40,7 +39,8 @@ public final class IcebergTables implements StreamTables {
     this.catalog = catalog;
   }
 
-  static boolean isEnabled(StreamDescriptor stream) {
+  /** Whether the stream has Iceberg tables. */
+  public static boolean isEnabled(StreamDescriptor stream) {
     return stream.option(StreamOptions.TABLE_FORMATS) == StreamOptions.TableFormats.ICEBERG;
   }
 
@@ -101,12 +101,10 @@ public final class IcebergTables implements StreamTables {
   }
 
   private Table replace(StreamDescriptor stream, TableRole role) {
-    // A job that has not heard of a drop must not bring the table back, nor take its successor's.
-    if (new OwnedStreams(storage, this).find(stream.ref()).isEmpty()) {
-      throw NOT_FOUND.error("Stream %s was dropped, and its table with it.", stream.id());
-    }
     TableIdentifier identifier = role.identifier(stream.id());
     Optional<Table> leftOver = find(stream, role);
+    // A job that has not heard of a drop must not bring the table back, nor take its successor's.
+    Fences.check(storage, stream.log(0));
     if (leftOver.isPresent()) {
       if (belongsTo(stream, leftOver.get())) {
         return leftOver.get();

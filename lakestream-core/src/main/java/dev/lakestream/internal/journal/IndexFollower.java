@@ -28,7 +28,8 @@ public final class IndexFollower implements JournalFollower {
     if (position >= last.position()) {
       return;
     }
-    for (JournalEntry entry : journal.fetchBackFrom(last, unseen -> unseen.position() > position)) {
+    for (Journal.Change entry :
+        journal.fetchBackFrom(last, unseen -> unseen.position() > position)) {
       for (CompactedRange range : entry.added()) {
         LogRef log = new LogRef(stream.id(), range.partition(), range.logId());
         new LogIndex(storage, log).swap(new CompactedExtras(entry.position(), range));

@@ -41,16 +41,22 @@ public final class Journal {
   }
 
   /**
-   * The entries up to {@code last}, oldest first, back to the first that {@code isNeeded} refuses.
+   * What one entry added. Unlike the entry, its size does not grow with the stream's partitions.
    */
-  public List<JournalEntry> fetchBackFrom(JournalEntry last, Predicate<JournalEntry> isNeeded) {
-    Deque<JournalEntry> entries = new ArrayDeque<>();
+  public record Change(long position, List<CompactedRange> added) {}
+
+  /**
+   * The changes up to {@code last}, oldest first, back to the first entry that {@code isNeeded}
+   * refuses.
+   */
+  public List<Change> fetchBackFrom(JournalEntry last, Predicate<JournalEntry> isNeeded) {
+    Deque<Change> changes = new ArrayDeque<>();
     for (JournalEntry entry = last;
         entry.position() > 0 && isNeeded.test(entry);
         entry = entry(entry.previous())) {
-      entries.addFirst(entry);
+      changes.addFirst(new Change(entry.position(), entry.added()));
     }
-    return List.copyOf(entries);
+    return List.copyOf(changes);
   }
 
   /**

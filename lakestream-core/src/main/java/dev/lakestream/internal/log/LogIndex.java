@@ -42,6 +42,19 @@ public final class LogIndex {
     return findLast().map(IndexRecord::endOffset).orElse(0L);
   }
 
+  /**
+   * The same, but an end below the one expected is taken for a stale read until it has been seen
+   * thrice.
+   */
+  public long fetchEndOffset(long expected) {
+    long end = storage.retrying(this::fetchEndOffset);
+    for (int looks = 1; end < expected && looks < 3; looks++) {
+      storage.pause(100);
+      end = storage.retrying(this::fetchEndOffset);
+    }
+    return end;
+  }
+
   /** The first record that ends above the offset. */
   public Optional<IndexRecord> find(long offset) {
     return ofThisLog(storage.metadata().higher(lastKeyEndingAt(offset)));

@@ -20,7 +20,7 @@ public final class TrimMarks {
 
   /** Hides the records below the offset. */
   public static void raise(Storage storage, LogRef log, long offset) {
-    long end = new LogIndex(storage, log).fetchEndOffset();
+    long end = new LogIndex(storage, log).fetchEndOffset(offset);
     if (offset < 0 || offset > end) {
       throw INVALID.error(
           "Cannot trim %s to offset %d. Give an offset from 0 to its end, %d.", log, offset, end);

@@ -1,8 +1,7 @@
 package dev.lakestream.internal.option;
 
-import static java.util.Objects.requireNonNull;
-
 import static dev.lakestream.api.LakestreamException.Kind.INVALID;
+import static java.util.Objects.requireNonNull;
 
 import java.time.Duration;
 import java.util.Arrays;
@@ -41,7 +40,9 @@ public record Option<T>(
         key,
         Boolean.toString(defaultValue),
         "true or false",
-        text -> requireNonNull(Map.of("true", true, "false", false).get(text.toLowerCase(Locale.ROOT))));
+        text ->
+            requireNonNull(
+                Map.of("true", true, "false", false).get(text.toLowerCase(Locale.ROOT))));
   }
 
   /** One of an enum's constants, in any letter case, with dashes for underscores. */

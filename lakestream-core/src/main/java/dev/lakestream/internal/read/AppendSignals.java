@@ -20,10 +20,11 @@ import java.util.concurrent.atomic.AtomicBoolean;
 final class AppendSignals {
   private static final long QUIET_LOOK_MILLIS = 1000;
 
-  // Oxia announces an append just before it can be read, so one look after a signal may find nothing.
-private static final long ALERT_MILLIS = 200;
+  // Oxia announces an append just before it can be read, so one look after a signal may find
+  // nothing.
+  private static final long ALERT_MILLIS = 200;
 
-private final Storage storage;
+  private final Storage storage;
   private final Semaphore news = new Semaphore(0);
   private final Map<String, Subscription> subscriptions = new HashMap<>();
 
@@ -31,7 +32,7 @@ private final Storage storage;
     final AtomicBoolean signalled = new AtomicBoolean(true);
     final Optional<MetadataStore.Watch> watch;
     long signalledMillis;
-long lookedMillis;
+    long lookedMillis;
 
     Subscription(LogRef log) {
       watch =
@@ -55,9 +56,11 @@ long lookedMillis;
     Subscription subscription = subscriptions.computeIfAbsent(id, unused -> new Subscription(log));
     long now = storage.now();
     if (subscription.signalled.getAndSet(false)) {
-subscription.signalledMillis = now;
-}
-boolean due = subscription.watch.isEmpty() || now - subscription.signalledMillis < ALERT_MILLIS
+      subscription.signalledMillis = now;
+    }
+    boolean due =
+        subscription.watch.isEmpty()
+            || now - subscription.signalledMillis < ALERT_MILLIS
             || now - subscription.lookedMillis >= QUIET_LOOK_MILLIS;
     if (due) {
       subscription.lookedMillis = now;

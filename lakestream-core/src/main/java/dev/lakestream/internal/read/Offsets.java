@@ -31,7 +31,7 @@ public final class Offsets {
    * records.
    */
   public static void checkExists(Storage storage, LogRef log, long offset) {
-    long end = storage.retrying(new LogIndex(storage, log)::fetchEndOffset);
+    long end = new LogIndex(storage, log).fetchEndOffset(offset);
     if (offset < 0 || offset > end) {
       throw LakestreamException.Kind.INVALID.error(
           "There is no offset %d in %s. Give one from 0 to its end, %d.", offset, log, end);

@@ -48,7 +48,7 @@ final class SliceScan<B> {
   private final Deque<Segment> planned = new ArrayDeque<>();
   private @Nullable Batches<B> open;
   private long position;
-  private boolean hasMorePages;
+  private boolean behind = true;
   private long fenceCheckedMillis;
 
   SliceScan(String id, LogSlice slice, Shared<B> shared) {
@@ -73,9 +73,9 @@ final class SliceScan<B> {
     return position >= slice.until();
   }
 
-  /** Whether the last look at the index left records unseen. */
-  boolean hasMorePages() {
-    return hasMorePages;
+  /** False if the last look at the index reached the end of the log. */
+  boolean isBehind() {
+    return behind;
   }
 
   LakestreamException endsEarly() {
@@ -99,7 +99,7 @@ final class SliceScan<B> {
       plan(limit);
       return;
     }
-    hasMorePages = page.size() == limit;
+    behind = page.size() == limit;
     if (page.isEmpty()) {
       checkFence();
       return;
@@ -149,8 +149,17 @@ final class SliceScan<B> {
 
   /** Frees what it holds. It can still be planned again. */
   void release() {
+    behind = true;
     while (!planned.isEmpty()) {
       dropHead();
+    }
+  }
+
+  /** Frees all but the {@link #head()}, which may be costly to open again. */
+  void releaseAhead() {
+    while (planned.size() > 1) {
+      behind = true;
+      shared.prefetcher().release(planned.removeLast());
     }
   }
 

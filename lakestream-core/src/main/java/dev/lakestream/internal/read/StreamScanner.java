@@ -42,11 +42,12 @@ public final class StreamScanner<B> implements AutoCloseable {
   // Each scan is in exactly one of these.
   private final NavigableSet<SliceScan<B>> ready =
       new TreeSet<>(Comparator.comparing(scan -> requireNonNull(scan.head()), Segment.BY_AGE));
-  private final Set<SliceScan<B>> unplanned = new LinkedHashSet<>();
+  private final Set<SliceScan<B>> behind = new LinkedHashSet<>();
+  private final Set<SliceScan<B>> caughtUp = new LinkedHashSet<>();
   private final Set<SliceScan<B>> paused = new HashSet<>();
   private final Deque<SliceScan<B>> finished = new ArrayDeque<>();
 
-  private long plannedMillis;
+  private long nextSweepMillis;
 
   private StreamScanner(
       Storage storage, BatchSource<B> source, TrimPolicy trimPolicy, ScanListener listener) {
@@ -110,8 +111,7 @@ public final class StreamScanner<B> implements AutoCloseable {
     if (scans.putIfAbsent(id, scan) != null) {
       throw new IllegalArgumentException("A slice named '" + id + "' is being read already");
     }
-    unplanned.add(scan);
-    plannedMillis = 0;
+    behind.add(scan);
   }
 
   /** Stops reading a slice. One that has given its last step is removed already. */
@@ -128,6 +128,7 @@ public final class StreamScanner<B> implements AutoCloseable {
     SliceScan<B> scan = scans.get(id);
     if (scan != null) {
       unschedule(scan);
+      scan.releaseAhead();
       paused.add(scan);
     }
   }
@@ -157,7 +158,7 @@ public final class StreamScanner<B> implements AutoCloseable {
    * returns null.
    */
   public @Nullable Fetched<B> tail() {
-    Fetched<B> step = step(scan -> signals.takeSignal(scan.id, scan.log()) || scan.hasMorePages());
+    Fetched<B> step = step(scan -> signals.takeSignal(scan.id, scan.log()));
     if (step == null) {
       signals.await(POLL_INTERVAL);
     }
@@ -170,10 +171,14 @@ public final class StreamScanner<B> implements AutoCloseable {
   }
 
   private @Nullable Fetched<B> step(Predicate<SliceScan<B>> mayHaveGrown) {
-    long now = shared.storage().now();
-    if (ready.isEmpty() || now - plannedMillis >= POLL_INTERVAL.toMillis()) {
-      List.copyOf(unplanned).stream().filter(mayHaveGrown).forEach(this::plan);
-      plannedMillis = shared.storage().now();
+    List.copyOf(behind).forEach(this::plan);
+    long began = shared.storage().now();
+    if (ready.isEmpty() || began >= nextSweepMillis) {
+      List.copyOf(caughtUp).stream().filter(mayHaveGrown).forEach(this::plan);
+      // However many logs are quiet, looking at them takes no more than a tenth of a busy reader's
+      // time.
+      nextSweepMillis =
+          began + Math.max(POLL_INTERVAL.toMillis(), 10 * (shared.storage().now() - began));
     }
     SliceScan<B> scan = !finished.isEmpty() ? finished.poll() : ready.pollFirst();
     if (scan == null) {
@@ -194,10 +199,6 @@ public final class StreamScanner<B> implements AutoCloseable {
       signals.forget(scan.id);
     } else {
       schedule(scan);
-      // With other slices ready, this one would otherwise fall behind them until the next round.
-      if (scan.head() == null && scan.hasMorePages()) {
-        plannedMillis = 0;
-      }
     }
     return fetched;
   }
@@ -222,7 +223,8 @@ public final class StreamScanner<B> implements AutoCloseable {
 
   private void plan(SliceScan<B> scan) {
     scan.plan(Math.max(LEAST_PAGE, Math.min(LARGEST_PAGE, PLANNED_SEGMENTS / scans.size())));
-    unplanned.remove(scan);
+    behind.remove(scan);
+    caughtUp.remove(scan);
     schedule(scan);
   }
 
@@ -230,7 +232,7 @@ public final class StreamScanner<B> implements AutoCloseable {
     if (scan.isFinished()) {
       finished.add(scan);
     } else if (scan.head() == null) {
-      unplanned.add(scan);
+      (scan.isBehind() ? behind : caughtUp).add(scan);
     } else {
       ready.add(scan);
     }
@@ -240,7 +242,8 @@ public final class StreamScanner<B> implements AutoCloseable {
     if (scan.head() != null) {
       ready.remove(scan);
     }
-    unplanned.remove(scan);
+    behind.remove(scan);
+    caughtUp.remove(scan);
     paused.remove(scan);
     finished.remove(scan);
   }

@@ -65,14 +65,20 @@ final class WalPrefetcher {
   /** Starts as many downloads as the budget allows. */
   void fill() {
     while (!waiting.isEmpty() && heldBytes < BUDGET_BYTES && downloads < MAX_DOWNLOADS) {
-      start(waiting.first());
+      start(neighbours(waiting.first()));
     }
   }
 
-  /** The segment's download, started now if the budget had no room for it. */
+  /**
+   * The segment's download, started now if the budget had no room for it or an early try failed.
+   */
   Download require(Segment segment) {
+    if (segment.download != null && segment.download.bytes.isCompletedExceptionally()) {
+      release(segment);
+    }
     if (segment.download == null) {
-      start(segment);
+      // Alone: a shared download stays in memory until its last section is read.
+      start(List.of(segment));
     }
     return requireNonNull(segment.download);
   }
@@ -88,11 +94,11 @@ final class WalPrefetcher {
     }
   }
 
-  private void start(Segment wanted) {
+  private void start(List<Segment> group) {
+    Segment wanted = group.get(0);
     String key = WalSection.objectKey(wanted.record.location());
-    List<Segment> group = neighbours(wanted);
-    long position = start(group);
-    long length = end(group) - position;
+    long position = position(wanted);
+    long length = limit(group.get(group.size() - 1)) - position;
     // Without our extras the section's place is known only to the object's own index block.
     Supplier<byte[]> get =
         wanted.record.wal() == null
@@ -111,7 +117,7 @@ final class WalPrefetcher {
   /** The run of waiting sections, with only small gaps between them, that holds this one. */
   private List<Segment> neighbours(Segment wanted) {
     List<Segment> sections =
-        new ArrayList<>(waitingByObject.getOrDefault(wanted.record.location(), Set.of(wanted)));
+        new ArrayList<>(requireNonNull(waitingByObject.get(wanted.record.location())));
     sections.sort(Comparator.comparingLong(WalPrefetcher::position));
     int first = sections.indexOf(wanted);
     int last = first;
@@ -134,14 +140,6 @@ final class WalPrefetcher {
 
   private static boolean isNear(Segment before, Segment after) {
     return position(after) - limit(before) <= MAX_GAP_BYTES;
-  }
-
-  private static long start(List<Segment> group) {
-    return position(group.get(0));
-  }
-
-  private static long end(List<Segment> group) {
-    return limit(group.get(group.size() - 1));
   }
 
   private static long position(Segment segment) {

@@ -63,6 +63,11 @@ public final class AttachedObjects implements ObjectStore {
     return storeOf(key).uri(within(key));
   }
 
+  @Override
+  public long retries() {
+    return wal.retries() + (compacted == null ? 0 : compacted.retries());
+  }
+
   /** Does nothing: whoever opened the two stores closes them. */
   @Override
   public void close() {}

@@ -1,8 +1,11 @@
 package dev.lakestream.internal.warehouse;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.lakestream.internal.catalog.Namespaces;
 import dev.lakestream.internal.catalog.OwnedNamespaces;
 import dev.lakestream.internal.catalog.OwnedStreams;
+import dev.lakestream.internal.catalog.StreamDescriptor;
 import dev.lakestream.internal.catalog.Streams;
 import dev.lakestream.internal.compact.Materializer;
 import dev.lakestream.internal.iceberg.IcebergFollower;
@@ -40,7 +43,8 @@ public final class Warehouse implements AutoCloseable {
       Storage storage,
       Namespaces namespaces,
       Streams streams,
-      @Nullable Materializer materializer) {
+      @Nullable Materializer materializer,
+      Supplier<Catalog> icebergCatalog) {
     static Parts owned(Storage storage, Supplier<Catalog> icebergCatalog) {
       FormatMarker.checkOrCreate(storage);
       IcebergTables tables = new IcebergTables(storage, icebergCatalog);
@@ -49,13 +53,20 @@ public final class Warehouse implements AutoCloseable {
           new OwnedNamespaces(storage),
           new OwnedStreams(storage, tables),
           new Materializer(
-              storage, List.of(new IndexFollower(storage), new IcebergFollower(storage, tables))));
+              storage, List.of(new IndexFollower(storage), new IcebergFollower(storage, tables))),
+          icebergCatalog);
     }
 
     static Parts attached(Storage storage, MetadataStore catalog, ZoneId timeZone) {
       FormatMarker.refuseOwned(storage);
       return new Parts(
-          storage, new UrsaNamespaces(catalog), new UrsaStreams(storage, catalog, timeZone), null);
+          storage,
+          new UrsaNamespaces(catalog),
+          new UrsaStreams(storage, catalog, timeZone),
+          null,
+          () -> {
+            throw Refusals.of("keep tables");
+          });
     }
   }
 
@@ -110,6 +121,17 @@ public final class Warehouse implements AutoCloseable {
       throw Refusals.of("compact its streams");
     }
     return materializer;
+  }
+
+  /**
+   * Fails now, and not in a running job, if the warehouse is attached or these streams' catalog
+   * cannot be opened.
+   */
+  public void checkCanMaterialize(List<StreamDescriptor> streams) {
+    materializer();
+    if (streams.stream().anyMatch(IcebergTables::isEnabled)) {
+      requireNonNull(parts.icebergCatalog().get());
+    }
   }
 
   @Override

@@ -128,11 +128,12 @@ public final class WarehouseConfig implements Serializable {
   /** What any Iceberg client needs to open the catalog of this warehouse's tables. */
   public Map<String, String> icebergProperties() {
     Map<String, String> given = new HashMap<>();
-    under(ICEBERG).forEach((key, value) -> given.put(key.substring(ICEBERG.length()), value));
+    secretsUnder(ICEBERG)
+        .forEach((key, value) -> given.put(key.substring(ICEBERG.length()), value));
     return Addresses.isS3(location())
-        ? IcebergCatalogs.properties(location(), null, under(S3), given)
+        ? IcebergCatalogs.properties(location(), null, secretsUnder(S3), given)
         : IcebergCatalogs.properties(
-            "file://" + location(), Path.of(location(), "iceberg.db"), under(S3), given);
+            "file://" + location(), Path.of(location(), "iceberg.db"), secretsUnder(S3), given);
   }
 
   boolean hasRemoteMetadata() {
@@ -140,26 +141,28 @@ public final class WarehouseConfig implements Serializable {
   }
 
   ObjectStore openObjects() {
-    return Addresses.openObjects(location(), under(S3));
+    return Addresses.openObjects(location(), secretsUnder(S3));
   }
 
   MetadataStore openMetadata() {
     String address = options.get(METADATA);
     return Addresses.openMetadata(
-        METADATA, address == null ? Addresses.embeddedMetadata(location()) : address, under(OXIA));
+        METADATA,
+        address == null ? Addresses.embeddedMetadata(location()) : address,
+        secretsUnder(OXIA));
   }
 
   Optional<ObjectStore> openUrsaCompacted() {
     // Ursa drops a leading slash from this prefix, though not from the WAL's.
     return Optional.ofNullable(options.get(URSA_COMPACTED))
         .map(address -> address.replaceFirst("^(s3://[^/]+)/+", "$1/"))
-        .map(address -> Addresses.openObjects(address, under(S3)));
+        .map(address -> Addresses.openObjects(address, secretsUnder(S3)));
   }
 
   /** Empty if the cluster keeps its catalog with its index. */
   Optional<MetadataStore> openUrsaCatalog() {
     return Optional.ofNullable(options.get(URSA_CATALOG))
-        .map(address -> Addresses.openMetadata(URSA_CATALOG, address, under(OXIA)));
+        .map(address -> Addresses.openMetadata(URSA_CATALOG, address, secretsUnder(OXIA)));
   }
 
   ZoneId ursaTimeZone() {
@@ -174,6 +177,10 @@ public final class WarehouseConfig implements Serializable {
     Map<String, String> picked = new TreeMap<>(options);
     picked.keySet().removeIf(key -> Stream.of(prefixes).noneMatch(key::startsWith));
     return picked;
+  }
+
+  private Map<String, String> secretsUnder(String... prefixes) {
+    return Secrets.resolve(under(prefixes));
   }
 
   private boolean anyOf(Predicate<String> test, String... keys) {

@@ -20,6 +20,9 @@ final class PendingSection {
   /** Set only if somebody waits for a record's offset, as learning it may cost a search. */
   @Nullable CompletableFuture<Long> baseOffset;
 
+  /** The same, on the thread that runs that caller's callbacks. */
+  @Nullable CompletableFuture<Long> acknowledged;
+
   PendingSection(LogRef log) {
     this.log = log;
   }

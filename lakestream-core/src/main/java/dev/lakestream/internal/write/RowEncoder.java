@@ -56,6 +56,27 @@ public final class RowEncoder {
   }
 
   /**
+   * The key that {@link #writeRow} would give a record with this value, so that bytes and rows of
+   * one key share a partition. Null if the stream has no key fields, or the value is null or does
+   * not fit.
+   */
+  public byte @Nullable [] keyOf(byte @Nullable [] encodedValue) {
+    if (keyCodec == null || encodedValue == null) {
+      return null;
+    }
+    try {
+      valueCodec.decode(encodedValue, 0, encodedValue.length, row);
+      key.setSize(0);
+      keyCodec.encode(StructVector.wrap(keyFields, 1), 0, key);
+      return key.toArray();
+    } catch (BadRecordException e) {
+      return null;
+    } finally {
+      row.truncate(0);
+    }
+  }
+
+  /**
    * Encodes the row, appends it as a record, and empties it. A raw stream's null is a tombstone.
    */
   public void writeRow(

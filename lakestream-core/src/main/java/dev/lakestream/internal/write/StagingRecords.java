@@ -6,8 +6,9 @@ import dev.lakestream.internal.catalog.StreamRef;
 import dev.lakestream.internal.store.Documents;
 import dev.lakestream.internal.store.Key;
 import dev.lakestream.internal.store.Storage;
-import java.util.LinkedHashMap;
+import java.util.Comparator;
 import java.util.Map;
+import java.util.TreeMap;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
@@ -43,8 +44,13 @@ final class StagingRecords {
     this.records = new Documents<>(storage, Staging.class);
   }
 
+  /** Each lineage's in the order in which they were written. */
   Map<PreparedCommit, Staging> list(StreamRef stream) {
-    Map<PreparedCommit, Staging> all = new LinkedHashMap<>();
+    Map<PreparedCommit, Staging> all =
+        new TreeMap<>(
+            Comparator.<PreparedCommit>comparingLong(
+                    commit -> StagingId.parse(commit.stagingId()).sequence())
+                .thenComparing(PreparedCommit::stagingId));
     records
         .children(folder(stream))
         .forEach(

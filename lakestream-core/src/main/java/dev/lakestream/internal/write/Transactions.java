@@ -66,7 +66,17 @@ public final class Transactions {
   public void commitOnce(UUID decisionName, List<PreparedCommit> commits) {
     String name = decisionName.toString();
     List<PreparedCommit> chosen = findChosen(name).orElseGet(() -> propose(name, commits));
-    chosen.forEach(this::commit);
+    try {
+      chosen.forEach(this::commit);
+    } catch (LakestreamException e) {
+      if (e.kind() != LakestreamException.Kind.UNAVAILABLE) {
+        throw e;
+      }
+      throw e.kind()
+          .error(
+              "The job's output is committed, but not all of it is visible yet. Do not run the job again: the materialization job will finish the commit. %s",
+              e.getMessage());
+    }
     Set<PreparedCommit> committed = new HashSet<>(chosen);
     commits.stream()
         .filter(commit -> !committed.contains(commit))

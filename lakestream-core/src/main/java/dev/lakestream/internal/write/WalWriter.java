@@ -13,9 +13,13 @@ import dev.lakestream.internal.store.Storage;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.NavigableSet;
+import java.util.TreeSet;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** Batches records into WAL objects, with several uploads in flight. Safe from any thread. */
@@ -34,7 +38,7 @@ public final class WalWriter implements RecordWriter {
 
   private int stickyPartition;
   private long sealedObjects;
-  private int objectsInFlight;
+  private final NavigableSet<Long> objectsInFlight = new TreeSet<>();
   private boolean sealIsDue;
   private @Nullable Future<?> timer;
   private @Nullable RuntimeException failure;
@@ -74,13 +78,18 @@ public final class WalWriter implements RecordWriter {
     buffer(partition, timestampMillis, key, keyLength, value, valueLength, headers);
   }
 
-  /** Appends, and tells where the record landed once it is visible. For a direct writer only. */
+  /**
+   * Appends, and tells where the record landed once it is visible. For a direct writer only.
+   *
+   * @param callbacks completes the future, so that what waits on it cannot hold up the writer
+   */
   public synchronized CompletableFuture<Position> appendAcknowledged(
       int partition,
       long timestampMillis,
       byte @Nullable [] key,
       byte @Nullable [] value,
-      List<Header> headers) {
+      List<Header> headers,
+      Executor callbacks) {
     PendingSection section =
         buffer(
             partition,
@@ -90,12 +99,13 @@ public final class WalWriter implements RecordWriter {
             value,
             value == null ? 0 : value.length,
             headers);
-    if (section.baseOffset == null) {
+    if (section.acknowledged == null) {
       section.baseOffset = new CompletableFuture<>();
+      section.acknowledged = section.baseOffset.whenCompleteAsync((offset, error) -> {}, callbacks);
     }
     int chosen = section.log.partition();
     int place = section.recordCount - 1;
-    return section.baseOffset.thenApply(baseOffset -> new Position(chosen, baseOffset + place));
+    return section.acknowledged.thenApply(baseOffset -> new Position(chosen, baseOffset + place));
   }
 
   private PendingSection buffer(
@@ -161,13 +171,12 @@ public final class WalWriter implements RecordWriter {
   @Override
   public synchronized void flush() {
     checkHealthy();
-    while (!buffer.isEmpty()) {
+    // Only what was appended before this call: other threads may keep the writer busy for ever.
+    long until = buffer.isEmpty() ? sealedObjects : sealedObjects + 1;
+    while (sealedObjects < until) {
       sealOrWait();
     }
-    while (objectsInFlight > 0) {
-      awaitUpload();
-    }
-    checkHealthy();
+    awaitUntil(() -> objectsInFlight.headSet(until).isEmpty());
   }
 
   @Override
@@ -176,19 +185,21 @@ public final class WalWriter implements RecordWriter {
   }
 
   private void sealOrWait() {
-    if (objectsInFlight < MAX_OBJECTS_IN_FLIGHT) {
+    long object = sealedObjects;
+    awaitUntil(() -> hasRoom() || sealedObjects != object);
+    if (sealedObjects == object) {
       seal();
-    } else {
-      awaitUpload();
     }
     checkHealthy();
   }
 
-  private void awaitUpload() {
+  private boolean hasRoom() {
+    return objectsInFlight.size() < MAX_OBJECTS_IN_FLIGHT;
+  }
+
+  private void awaitUntil(BooleanSupplier condition) {
     try {
-      int before = objectsInFlight;
-      long sealedBefore = sealedObjects;
-      while (failure == null && objectsInFlight == before && sealedObjects == sealedBefore) {
+      while (failure == null && !condition.getAsBoolean()) {
         wait();
       }
     } catch (InterruptedException e) {
@@ -208,7 +219,7 @@ public final class WalWriter implements RecordWriter {
    * Runs on the executor, so it must not wait for room: the next finished upload calls it again.
    */
   private void sealIfDue() {
-    if (sealIsDue && failure == null && objectsInFlight < MAX_OBJECTS_IN_FLIGHT) {
+    if (sealIsDue && failure == null && hasRoom()) {
       seal();
     }
   }
@@ -216,30 +227,29 @@ public final class WalWriter implements RecordWriter {
   @SuppressWarnings("FutureReturnValueIgnored") // onStored gets the outcome
   private void seal() {
     cancelTimer();
-    sealedObjects++;
+    long object = sealedObjects++;
     stickyPartition = (stickyPartition + 1) % stream.partitionCount();
+    List<PendingSection> sections = List.of();
     try {
-      List<PendingSection> sections = buffer.seal();
-      objectsInFlight++;
-      destination.submit(sections).whenComplete((stored, error) -> onStored(sections, error));
+      sections = buffer.seal();
+      objectsInFlight.add(object);
+      List<PendingSection> sealed = sections;
+      destination.submit(sealed).whenComplete((stored, error) -> onStored(object, sealed, error));
     } catch (RuntimeException | Error e) {
       // On the timer's thread nobody else would learn that these records are gone.
-      fail(Futures.unwrap(e));
+      onStored(object, sections, e);
     }
   }
 
-  private void onStored(List<PendingSection> sections, @Nullable Throwable error) {
-    synchronized (this) {
-      objectsInFlight--;
-      if (error != null) {
-        fail(Futures.unwrap(error));
-      }
-      sealIfDue();
-      notifyAll();
-    }
+  private synchronized void onStored(
+      long object, List<PendingSection> sections, @Nullable Throwable error) {
+    objectsInFlight.remove(object);
     if (error != null) {
       failAcknowledgements(sections, Futures.unwrap(error));
+      fail(Futures.unwrap(error));
     }
+    sealIfDue();
+    notifyAll();
   }
 
   private void fail(RuntimeException cause) {

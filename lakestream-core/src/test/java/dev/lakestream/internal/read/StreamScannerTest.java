@@ -157,6 +157,19 @@ class StreamScannerTest extends WarehouseTest {
   }
 
   @Test
+  void aSlicePausedMidwayGoesOnWhereItStopped() {
+    List.of("a", "b", "c", "d").forEach(value -> warehouse.write(stream, 0, value));
+    try (StreamScanner<RecordBatch> scanner = scanner()) {
+      scanner.add("", new LogSlice(stream, 0, 0, 4));
+      assertThat(scanner.poll().nextOffset()).isEqualTo(1);
+      scanner.pause("");
+      assertThat(drain(scanner)).isEmpty();
+      scanner.resume("");
+      assertThat(drain(scanner)).containsExactly("b", "c", "d");
+    }
+  }
+
+  @Test
   void aPausedSliceWaits() {
     warehouse.write(stream, 0, "a");
     warehouse.write(stream, 1, "b");

@@ -8,6 +8,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.lakestream.Lakestream;
 import dev.lakestream.api.StreamCatalog;
 import dev.lakestream.testing.Race;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -56,6 +58,27 @@ class WarehouseConfigTest {
             WarehouseConfig.of(
                 options("warehouse=S3A://bucket/lake/ metadata=oxia://host:1/n oxia.token=secret")))
         .hasToString("s3://bucket/lake");
+  }
+
+  @Test
+  void aSecretGivenByReferenceIsReadOnlyToConnect(@TempDir Path folder) throws IOException {
+    Path file = Files.writeString(folder.resolve("token"), "hunter2\r\n");
+    WarehouseConfig config =
+        WarehouseConfig.of(
+            Map.of(
+                "warehouse",
+                "x",
+                "iceberg.token",
+                "${file:" + file + "}",
+                "iceberg.credential",
+                "${env:PATH}"));
+    assertThat(config.toOptions().toString()).doesNotContain("hunter2");
+    assertThat(config.icebergProperties())
+        .containsEntry("token", "hunter2")
+        .containsEntry("credential", System.getenv("PATH"));
+    WarehouseConfig unset =
+        WarehouseConfig.of(options("warehouse=x iceberg.token=${env:LAKESTREAM_NO_SUCH}"));
+    assertFails(INVALID, unset::icebergProperties, "iceberg.token", "LAKESTREAM_NO_SUCH");
   }
 
   @Test

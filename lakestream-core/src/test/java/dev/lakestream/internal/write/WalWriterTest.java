@@ -10,14 +10,18 @@ import dev.lakestream.internal.catalog.StreamDescriptor;
 import dev.lakestream.internal.index.IndexKey;
 import dev.lakestream.internal.log.IndexRecord;
 import dev.lakestream.internal.store.Key;
+import dev.lakestream.internal.vector.LongVector;
 import dev.lakestream.internal.warehouse.Warehouse;
 import dev.lakestream.testing.ForwardingMetadataStore;
 import dev.lakestream.testing.ForwardingObjectStore;
+import dev.lakestream.testing.TestWarehouse;
 import dev.lakestream.testing.WarehouseTest;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.LongStream;
@@ -39,7 +43,7 @@ class WalWriterTest extends WarehouseTest {
 
   private static long acknowledge(WalWriter writer, String value) {
     CompletableFuture<Position> position =
-        writer.appendAcknowledged(0, 1, null, value.getBytes(UTF_8), List.of());
+        writer.appendAcknowledged(0, 1, null, value.getBytes(UTF_8), List.of(), Runnable::run);
     writer.flush();
     return position.join().offset();
   }
@@ -151,6 +155,52 @@ class WalWriterTest extends WarehouseTest {
     }
     assertThat(warehouse.records(stream, 0).stream().map(StreamRecord::timestampMillis).toList())
         .isEqualTo(LongStream.range(0, 60).boxed().toList());
+  }
+
+  @Test
+  @Timeout(60)
+  void aFlushDoesNotWaitForWhatOthersAppendAfterIt() throws InterruptedException {
+    List<CompletableFuture<Void>> uploads = new CopyOnWriteArrayList<>();
+    Destination held =
+        sections -> {
+          uploads.add(new CompletableFuture<>());
+          return uploads.get(uploads.size() - 1);
+        };
+    try (WalWriter writer = new WalWriter(warehouse.storage(), stream, held, null)) {
+      List<Thread> flushes = new ArrayList<>();
+      for (String value : List.of("a", "b")) {
+        TestWarehouse.append(writer, 0, value);
+        flushes.add(new Thread(writer::flush));
+        flushes.get(flushes.size() - 1).start();
+        while (uploads.size() < flushes.size()) {
+          Thread.sleep(5);
+        }
+      }
+      uploads.get(0).complete(null);
+      flushes.get(0).join();
+      assertThat(flushes.get(1).isAlive()).isTrue();
+      uploads.get(1).complete(null);
+      flushes.get(1).join();
+    }
+  }
+
+  @Test
+  void bytesGetTheKeyThatTheirRowWouldGet() {
+    StreamDescriptor keyed =
+        warehouse.create("keyed", "note STRING, id INT", "key.fields", "id", "partitions", "1");
+    RowEncoder encoder = new RowEncoder(keyed);
+    byte[] key = encoder.keyOf("{ \"id\": \"7\" }".getBytes(UTF_8));
+    assertThat(encoder.keyOf("not JSON".getBytes(UTF_8))).isNull();
+    encoder.row().field(0).appendNull();
+    ((LongVector) encoder.row().field(1)).append(7);
+    try (WalWriter writer = WalWriter.direct(warehouse.storage(), keyed, Duration.ofHours(1))) {
+      encoder.writeRow(writer, 0, 1, List.of());
+      writer.flush();
+    }
+    assertThat(warehouse.records(keyed, 0).get(0).key())
+        .isEqualTo(key)
+        .asString(UTF_8)
+        .isEqualTo("{\"id\":7}");
   }
 
   @Test

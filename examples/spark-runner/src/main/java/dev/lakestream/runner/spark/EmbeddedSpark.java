@@ -47,6 +47,9 @@ final class EmbeddedSpark implements SqlSession {
             .setIfMissing(
                 "spark.sql.warehouse.dir",
                 Path.of(System.getProperty("java.io.tmpdir"), "spark-warehouse").toUri().toString())
+            // Spark's own pattern lacks the last of these.
+            .setIfMissing(
+                "spark.redaction.regex", "(?i)secret|password|token|access.?key|credential")
             .set("spark.sql.datetime.java8API.enabled", "true")
             .set("spark.sql.defaultCatalog", CATALOG);
     addCatalog(conf, CATALOG, "dev.lakestream.spark.LakestreamCatalog", config.toOptions());

@@ -6,6 +6,7 @@ import dev.lakestream.api.StreamId;
 import dev.lakestream.flink.internal.table.FlinkTypes;
 import dev.lakestream.flink.internal.table.LakestreamTableFactory;
 import dev.lakestream.flink.internal.table.TableRules;
+import dev.lakestream.flink.internal.table.sink.SinkOptions;
 import dev.lakestream.flink.internal.table.source.ReadableMetadata;
 import dev.lakestream.flink.internal.table.source.SourceOptions;
 import dev.lakestream.internal.catalog.StreamDescriptor;
@@ -159,6 +160,7 @@ final class TableDefinitions {
     FactoryUtil.validateFactoryOptions(Set.of(), LakestreamTableFactory.FLINK_OPTIONS, config);
     FactoryUtil.validateWatermarkOptions(LakestreamTableFactory.IDENTIFIER, config);
     SourceOptions.check(config, id);
+    SinkOptions.check(config, id);
   }
 
   private static Map<String, String> describeExtra(org.apache.flink.table.catalog.Column column) {

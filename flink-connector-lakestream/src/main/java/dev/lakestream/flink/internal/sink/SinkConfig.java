@@ -27,6 +27,10 @@ public record SinkConfig(
     implements Serializable {
 
   public SinkConfig {
+    checkFlushInterval(flushInterval, stream);
+  }
+
+  public static void checkFlushInterval(Duration flushInterval, StreamId stream) {
     if (flushInterval.toMillis() < 1) {
       throw INVALID.error(
           "Cannot write to stream %s with a flush interval of %d ms. Set 'sink.flush-interval' (setFlushInterval) to 1 ms or more.",

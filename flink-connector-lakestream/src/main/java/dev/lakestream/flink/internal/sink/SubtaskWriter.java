@@ -41,6 +41,7 @@ final class SubtaskWriter<T>
         .forEach(warehouse.streams()::load);
     StreamDescriptor stream = config.load(warehouse.streams());
     this.warehouse = warehouse;
+    context.metricGroup().gauge("numStoreRetries", warehouse.storage().objects()::retries);
     this.encoder = encoders.open(stream, context.asSerializationSchemaInitializationContext());
     this.start = takeOver(warehouse, stream.ref(), plan, context, inherited);
     this.decision = plan.protocol() == Protocol.COMMIT_AT_END ? plan.decision(context) : null;

@@ -62,6 +62,7 @@ final class PartitionReader<B, T>
             metrics.counter("numOffsetsSkipped", new ThreadSafeSimpleCounter()));
     Counter recordsIn = context.metricGroup().getIOMetricGroup().getNumRecordsInCounter();
     Warehouse warehouse = Warehouse.open(settings.warehouse());
+    metrics.gauge("numStoreRetries", warehouse.storage().objects()::retries);
     String cursor = settings.cursor();
     return new PartitionReader<B, T>(
         () -> new PartitionFetcher<>(settings, warehouse, reading, omissions),

@@ -141,8 +141,11 @@ public final class LakestreamTableFactory
     }
     ConfigOption<String> option = prefixed ? VALUE_FORMAT : FactoryUtil.FORMAT;
     String name = options.get(option);
+    // Options such as json.ignore-parse-errors ask for Flink's own format, which applies them.
+    boolean tuned =
+        options.toMap().keySet().stream().anyMatch(key -> key.matches("(value\\.)?json\\..*"));
     if (name == null
-        || (name.equals("json") && stream.option(StreamOptions.FORMAT) == Format.JSON)) {
+        || (name.equals("json") && !tuned && stream.option(StreamOptions.FORMAT) == Format.JSON)) {
       return null;
     }
     TableBinding.Formatted formatted =

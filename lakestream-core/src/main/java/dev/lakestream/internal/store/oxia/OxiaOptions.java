@@ -28,8 +28,6 @@ public final class OxiaOptions {
   static final String TOKEN_FILE = PREFIX + "token-file";
   static final String REQUEST_TIMEOUT = PREFIX + "request-timeout";
 
-  
-
   private static final Pattern ADDRESS =
       Pattern.compile(
           "oxia://(?<server>(?:[\\w.-]+|\\[[\\p{XDigit}:.]+]):(?<port>[1-9]\\d{0,4}))/(?<namespace>[\\w.-]+)");

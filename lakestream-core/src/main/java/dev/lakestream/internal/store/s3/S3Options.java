@@ -7,7 +7,6 @@ import java.net.URI;
 import java.net.URISyntaxException;
 import java.util.HashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -160,5 +159,4 @@ public final class S3Options {
       throw INVALID.error("Option '%s' %s.", key, complaint);
     }
   }
-
 }

@@ -43,6 +43,8 @@ class WarehouseOnOxiaTest extends WarehouseTest {
 
   @BeforeEach
   void createStream() {
+    // Unties the folder from the embedded metadata store.
+    warehouse.storage().objects().delete("lakestream.json");
     lake = warehouse.throughMetadata(embedded -> oxia);
     Map<String, String> options = Map.of("format", "raw", "partitions", "" + PARTITIONS);
     stream = lake.streams().create(StreamId.parse("events"), StreamSpec.of("v STRING", options));

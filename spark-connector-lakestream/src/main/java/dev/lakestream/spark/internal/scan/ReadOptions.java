@@ -1,7 +1,6 @@
 package dev.lakestream.spark.internal.scan;
 
 import static dev.lakestream.api.LakestreamException.Kind.INVALID;
-import static java.util.Objects.requireNonNull;
 
 import dev.lakestream.internal.catalog.StreamDescriptor;
 import dev.lakestream.internal.option.Option;
@@ -78,7 +77,6 @@ public final class ReadOptions {
     }
     Option.checkKnown(keys, known, owner);
   }
-
 
   TrimPolicy trimPolicy() {
     return failOnDataLoss

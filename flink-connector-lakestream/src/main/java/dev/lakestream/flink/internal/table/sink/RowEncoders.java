@@ -56,14 +56,18 @@ final class RowEncoders {
       format.open(initialization);
       ProjectedRowData physical =
           ProjectedRowData.from(IntStream.range(0, physicalCount).toArray());
-      return (row, context, writer) ->
-          RecordEncoder.append(
-              writer,
-              ANY_PARTITION,
-              metadata.timestampOrNow(row),
-              metadata.key(row),
-              format.serialize(physical.replaceRow(row)),
-              metadata.headers(row));
+      RowEncoder keys = new RowEncoder(stream);
+      return (row, context, writer) -> {
+        byte[] value = format.serialize(physical.replaceRow(row));
+        byte[] key = metadata.key(row);
+        RecordEncoder.append(
+            writer,
+            ANY_PARTITION,
+            metadata.timestampOrNow(row),
+            key != null ? key : keys.keyOf(value),
+            value,
+            metadata.headers(row));
+      };
     };
   }
 }

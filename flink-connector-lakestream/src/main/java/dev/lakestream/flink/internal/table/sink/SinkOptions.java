@@ -2,6 +2,7 @@ package dev.lakestream.flink.internal.table.sink;
 
 import static dev.lakestream.api.LakestreamException.Kind.INVALID;
 
+import dev.lakestream.api.StreamId;
 import dev.lakestream.flink.internal.sink.SinkConfig;
 import dev.lakestream.flink.internal.table.TableBinding;
 import dev.lakestream.internal.write.WalWriter;
@@ -41,13 +42,19 @@ public final class SinkOptions {
 
   private SinkOptions() {}
 
-  static SinkConfig toConfig(TableBinding table) {
-    ReadableConfig options = table.options();
+  /** Refuses what no write could accept, so that a catalog never stores it. */
+  public static void check(ReadableConfig options, StreamId stream) {
     if (options.getOptional(TRANSACTIONAL_ID_PREFIX).isPresent()) {
       throw INVALID.error(
           "Option '%s' is not needed for stream %s: each writer names its own transactions, and they never time out. Remove it.",
-          TRANSACTIONAL_ID_PREFIX.key(), table.stream().id());
+          TRANSACTIONAL_ID_PREFIX.key(), stream);
     }
+    SinkConfig.checkFlushInterval(options.get(FLUSH_INTERVAL), stream);
+  }
+
+  static SinkConfig toConfig(TableBinding table) {
+    ReadableConfig options = table.options();
+    check(options, table.stream().id());
     return new SinkConfig(
         table.warehouse(),
         table.stream().id(),
