@@ -44,6 +44,8 @@
     <test.jvm.args>-Xmx1g -XX:TieredStopAtLevel=1 -XX:+UseSerialGC ${engine.jvm.args} -Dorg.slf4j.simpleLogger.defaultLogLevel=off</test.jvm.args>
     <errorprone.args>-Xplugin:ErrorProne -XepDisableWarningsInGeneratedCode</errorprone.args>
     <bundle.phase>none</bundle.phase>
+    <bundle.package>dev.lakestream.shaded</bundle.package>
+    <bundle.internal.package>dev.lakestream.internal</bundle.internal.package>
   </properties>
 
   <dependencyManagement>
@@ -264,7 +266,7 @@
             <relocations>
               <relocation>
                 <pattern>org.apache.iceberg.util.ThreadPools</pattern>
-                <shadedPattern>dev.lakestream.internal.iceberg.TransientThreadPools</shadedPattern>
+                <shadedPattern>${bundle.internal.package}.iceberg.TransientThreadPools</shadedPattern>
               </relocation>
               <relocation>
                 <pattern>iceberg-build</pattern>
@@ -272,111 +274,117 @@
               </relocation>
               <relocation>
                 <pattern>com.fasterxml.</pattern>
-                <shadedPattern>dev.lakestream.shaded.com.fasterxml.</shadedPattern>
+                <shadedPattern>${bundle.package}.com.fasterxml.</shadedPattern>
               </relocation>
               <relocation>
                 <pattern>com.github.benmanes.</pattern>
-                <shadedPattern>dev.lakestream.shaded.com.github.benmanes.</shadedPattern>
+                <shadedPattern>${bundle.package}.com.github.benmanes.</shadedPattern>
               </relocation>
               <relocation>
                 <pattern>com.google.</pattern>
-                <shadedPattern>dev.lakestream.shaded.com.google.</shadedPattern>
+                <shadedPattern>${bundle.package}.com.google.</shadedPattern>
               </relocation>
               <relocation>
                 <pattern>com.kamikaze.</pattern>
-                <shadedPattern>dev.lakestream.shaded.com.kamikaze.</shadedPattern>
+                <shadedPattern>${bundle.package}.com.kamikaze.</shadedPattern>
               </relocation>
               <relocation>
                 <pattern>dev.failsafe.</pattern>
-                <shadedPattern>dev.lakestream.shaded.dev.failsafe.</shadedPattern>
+                <shadedPattern>${bundle.package}.dev.failsafe.</shadedPattern>
               </relocation>
               <relocation>
                 <pattern>io.airlift.</pattern>
-                <shadedPattern>dev.lakestream.shaded.io.airlift.</shadedPattern>
+                <shadedPattern>${bundle.package}.io.airlift.</shadedPattern>
               </relocation>
               <relocation>
                 <pattern>io.github.merlimat.</pattern>
-                <shadedPattern>dev.lakestream.shaded.io.github.merlimat.</shadedPattern>
+                <shadedPattern>${bundle.package}.io.github.merlimat.</shadedPattern>
               </relocation>
               <relocation>
                 <pattern>io.grpc.</pattern>
-                <shadedPattern>dev.lakestream.shaded.io.grpc.</shadedPattern>
+                <shadedPattern>${bundle.package}.io.grpc.</shadedPattern>
               </relocation>
               <relocation>
                 <pattern>io.netty.</pattern>
-                <shadedPattern>dev.lakestream.shaded.io.netty.</shadedPattern>
+                <shadedPattern>${bundle.package}.io.netty.</shadedPattern>
               </relocation>
               <relocation>
                 <pattern>io.opentelemetry.</pattern>
-                <shadedPattern>dev.lakestream.shaded.io.opentelemetry.</shadedPattern>
+                <shadedPattern>${bundle.package}.io.opentelemetry.</shadedPattern>
               </relocation>
               <relocation>
                 <pattern>io.oxia.</pattern>
-                <shadedPattern>dev.lakestream.shaded.io.oxia.</shadedPattern>
+                <shadedPattern>${bundle.package}.io.oxia.</shadedPattern>
               </relocation>
               <relocation>
                 <pattern>io.perfmark.</pattern>
-                <shadedPattern>dev.lakestream.shaded.io.perfmark.</shadedPattern>
+                <shadedPattern>${bundle.package}.io.perfmark.</shadedPattern>
               </relocation>
               <relocation>
                 <pattern>me.lemire.</pattern>
-                <shadedPattern>dev.lakestream.shaded.me.lemire.</shadedPattern>
+                <shadedPattern>${bundle.package}.me.lemire.</shadedPattern>
               </relocation>
               <relocation>
                 <pattern>net.openhft.</pattern>
-                <shadedPattern>dev.lakestream.shaded.net.openhft.</shadedPattern>
+                <shadedPattern>${bundle.package}.net.openhft.</shadedPattern>
               </relocation>
               <relocation>
                 <pattern>org.apache.avro.</pattern>
-                <shadedPattern>dev.lakestream.shaded.org.apache.avro.</shadedPattern>
+                <shadedPattern>${bundle.package}.org.apache.avro.</shadedPattern>
               </relocation>
               <relocation>
                 <pattern>org.apache.commons.</pattern>
-                <shadedPattern>dev.lakestream.shaded.org.apache.commons.</shadedPattern>
+                <shadedPattern>${bundle.package}.org.apache.commons.</shadedPattern>
               </relocation>
               <relocation>
                 <pattern>org.apache.hadoop.</pattern>
-                <shadedPattern>dev.lakestream.shaded.org.apache.hadoop.</shadedPattern>
+                <shadedPattern>${bundle.package}.org.apache.hadoop.</shadedPattern>
               </relocation>
               <relocation>
                 <pattern>org.apache.hc.</pattern>
-                <shadedPattern>dev.lakestream.shaded.org.apache.hc.</shadedPattern>
+                <shadedPattern>${bundle.package}.org.apache.hc.</shadedPattern>
               </relocation>
               <relocation>
                 <pattern>org.apache.iceberg.</pattern>
-                <shadedPattern>dev.lakestream.shaded.org.apache.iceberg.</shadedPattern>
+                <shadedPattern>${bundle.package}.org.apache.iceberg.</shadedPattern>
+              </relocation>
+              <relocation>
+                <!-- Not bundled. This hides it from Oxia's logger, which then takes SLF4J. On Log4j it
+                     would leave a listener that keeps a finished job's class loader. -->
+                <pattern>org.apache.logging.</pattern>
+                <shadedPattern>${bundle.package}.org.apache.logging.</shadedPattern>
               </relocation>
               <relocation>
                 <pattern>org.apache.parquet.</pattern>
-                <shadedPattern>dev.lakestream.shaded.org.apache.parquet.</shadedPattern>
+                <shadedPattern>${bundle.package}.org.apache.parquet.</shadedPattern>
               </relocation>
               <relocation>
                 <pattern>org.locationtech.</pattern>
-                <shadedPattern>dev.lakestream.shaded.org.locationtech.</shadedPattern>
+                <shadedPattern>${bundle.package}.org.locationtech.</shadedPattern>
               </relocation>
               <relocation>
                 <pattern>org.publicsuffix.</pattern>
-                <shadedPattern>dev.lakestream.shaded.org.publicsuffix.</shadedPattern>
+                <shadedPattern>${bundle.package}.org.publicsuffix.</shadedPattern>
               </relocation>
               <relocation>
                 <pattern>org.reactivestreams.</pattern>
-                <shadedPattern>dev.lakestream.shaded.org.reactivestreams.</shadedPattern>
+                <shadedPattern>${bundle.package}.org.reactivestreams.</shadedPattern>
               </relocation>
               <relocation>
                 <pattern>org.roaringbitmap.</pattern>
-                <shadedPattern>dev.lakestream.shaded.org.roaringbitmap.</shadedPattern>
+                <shadedPattern>${bundle.package}.org.roaringbitmap.</shadedPattern>
               </relocation>
               <relocation>
                 <pattern>picocli.</pattern>
-                <shadedPattern>dev.lakestream.shaded.picocli.</shadedPattern>
+                <shadedPattern>${bundle.package}.picocli.</shadedPattern>
               </relocation>
               <relocation>
                 <pattern>shaded.parquet.</pattern>
-                <shadedPattern>dev.lakestream.shaded.shaded.parquet.</shadedPattern>
+                <shadedPattern>${bundle.package}.shaded.parquet.</shadedPattern>
               </relocation>
               <relocation>
                 <pattern>software.amazon.</pattern>
-                <shadedPattern>dev.lakestream.shaded.software.amazon.</shadedPattern>
+                <shadedPattern>${bundle.package}.software.amazon.</shadedPattern>
               </relocation>
             </relocations>
             <transformers>

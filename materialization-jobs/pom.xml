@@ -10,6 +10,14 @@
   <artifactId>materialization-jobs</artifactId>
   <name>Lakestream materialization jobs</name>
 
+  <!-- The bundle shares only JNI libraries with a connector in Flink's lib. Once Flink has closed a job's
+       class loader, a class that the job still needs would come from there, and the JVM would then
+       refuse to link the connector. -->
+  <properties>
+    <bundle.package>dev.lakestream.shaded.job</bundle.package>
+    <bundle.internal.package>${bundle.package}.internal</bundle.internal.package>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.lakestream</groupId>
@@ -65,6 +73,26 @@
       </plugin>
       <plugin>
         <artifactId>maven-shade-plugin</artifactId>
+        <configuration>
+          <filters combine.children="append">
+            <filter>
+              <artifact>dev.lakestream:lakestream-core</artifact>
+              <excludes>
+                <exclude>dev/lakestream/*.class</exclude>
+              </excludes>
+            </filter>
+          </filters>
+          <relocations combine.children="append">
+            <relocation>
+              <pattern>dev.lakestream.api.</pattern>
+              <shadedPattern>${bundle.package}.api.</shadedPattern>
+            </relocation>
+            <relocation>
+              <pattern>dev.lakestream.internal.</pattern>
+              <shadedPattern>${bundle.internal.package}.</shadedPattern>
+            </relocation>
+          </relocations>
+        </configuration>
       </plugin>
     </plugins>
   </build>

@@ -76,6 +76,9 @@ final class Connection {
   }
 
   private Warehouse.Parts connect() {
+    if (config.hasRemoteMetadata()) {
+      ClosingClasses.load();
+    }
     ObjectStore objects = keep(config.openObjects());
     MetadataStore metadata = keep(config.openMetadata());
     if (!config.isAttached()) {
@@ -120,7 +123,7 @@ final class Connection {
         client.close();
       } catch (InterruptedException e) {
         interrupted = true;
-      } catch (Exception e) {
+      } catch (Exception | LinkageError e) {
         LOG.warn("Cannot close a client of warehouse {}", config, e);
       }
     }

@@ -36,6 +36,7 @@ final class OxiaConnection {
 
   OxiaConnection(OxiaOptions options) {
     this.options = options;
+    JdkTimer.start();
     server = ServerProbe.run(options, OPEN_LIMIT);
     SharedResources.Builder transport =
         SharedResources.builder().numWorkerThreads(2).enableTls(options.tls);

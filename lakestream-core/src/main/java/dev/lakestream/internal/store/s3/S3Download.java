@@ -6,8 +6,11 @@ import static dev.lakestream.api.LakestreamException.Kind.NOT_FOUND;
 import dev.lakestream.api.LakestreamException;
 import java.io.EOFException;
 import java.io.IOException;
+import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 import software.amazon.awssdk.core.ResponseInputStream;
+import software.amazon.awssdk.core.sync.ResponseTransformer;
+import software.amazon.awssdk.services.s3.S3Client;
 import software.amazon.awssdk.services.s3.model.GetObjectRequest;
 import software.amazon.awssdk.services.s3.model.GetObjectResponse;
 import software.amazon.awssdk.services.s3.model.S3Exception;
@@ -82,6 +85,11 @@ final class S3Download {
     }
   }
 
+  /** Without the SDK's timer for unread bodies, whose thread would outlive the client. */
+  static ResponseInputStream<GetObjectResponse> open(S3Client client, GetObjectRequest request) {
+    return client.getObject(request, ResponseTransformer.toInputStream(Duration.ZERO));
+  }
+
   private ResponseInputStream<GetObjectResponse> request() throws IOException {
     GetObjectRequest.Builder request =
         GetObjectRequest.builder().bucket(bucket.name()).key(bucket.location().path(key));
@@ -91,7 +99,7 @@ final class S3Download {
       request.range(range(length));
     }
     try {
-      return bucket.client().getObject(request.build());
+      return open(bucket.client(), request.build());
     } catch (S3Exception e) {
       if (received > 0 && (e.statusCode() == 412 || e.statusCode() == 416)) {
         received = 0;

@@ -180,7 +180,7 @@ public final class S3ObjectStore implements ObjectStore {
 
   private boolean isMissing(GetObjectRequest request) {
     try {
-      client().getObject(request).abort();
+      S3Download.open(client(), request).abort();
       return false;
     } catch (NoSuchKeyException e) {
       return true;
