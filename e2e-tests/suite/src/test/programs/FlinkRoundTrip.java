@@ -1,0 +1,46 @@
+import dev.lakestream.api.StreamId;
+import dev.lakestream.internal.warehouse.Warehouse;
+import dev.lakestream.internal.warehouse.WarehouseConfig;
+import java.nio.file.Path;
+import java.util.Map;
+import org.apache.flink.configuration.Configuration;
+import org.apache.flink.table.api.EnvironmentSettings;
+import org.apache.flink.table.api.TableEnvironment;
+
+/** Copies an Avro file into a stream, compacts and reads it, all in the working folder. */
+public final class FlinkRoundTrip {
+  public static void main(String[] args) throws Exception {
+    Configuration settings =
+        Configuration.fromMap(
+            Map.of(
+                "parallelism.default", "1",
+                "rest.bind-address", "127.0.0.1",
+                "jobmanager.bind-host", "127.0.0.1",
+                "taskmanager.bind-host", "127.0.0.1"));
+    TableEnvironment flink =
+        TableEnvironment.create(
+            EnvironmentSettings.newInstance().inBatchMode().withConfiguration(settings).build());
+    flink.executeSql("CREATE CATALOG lake WITH ('type' = 'lakestream', 'warehouse' = 'lake')");
+    flink.executeSql("CREATE DATABASE lake.shop");
+    flink.executeSql("CREATE TABLE lake.shop.orders (id INT, item STRING) WITH ('partitions'='1')");
+    flink.executeSql(
+        "CREATE TABLE files (id INT, item STRING) WITH"
+            + " ('connector' = 'filesystem', 'format' = 'avro', 'path' = '%s')"
+                .formatted(Path.of("avro").toAbsolutePath()));
+    flink.executeSql("INSERT INTO files VALUES (1, 'tea'), (2, 'rice')").await();
+    flink.executeSql("INSERT INTO lake.shop.orders SELECT * FROM files").await();
+
+    try (Warehouse warehouse = Warehouse.open(WarehouseConfig.of(Map.of("warehouse", "lake")))) {
+      warehouse.materializer().compactAll(warehouse.streams().load(StreamId.parse("shop.orders")));
+    }
+    flink.executeSql("SELECT * FROM lake.shop.orders").collect().forEachRemaining(System.out::println);
+
+    // Planning makes no connection.
+    flink.executeSql(
+        "CREATE TABLE topic (id INT, item STRING) WITH ('connector' = 'kafka', 'topic' = 'orders',"
+            + " 'format' = 'avro', 'properties.bootstrap.servers' = 'unused')");
+    flink.explainSql("INSERT INTO topic SELECT * FROM lake.shop.orders");
+    System.out.println("Avro " + org.apache.avro.Schema.class.getPackage().getImplementationVersion());
+    System.out.println(org.apache.iceberg.IcebergBuild.fullVersion());
+  }
+}
