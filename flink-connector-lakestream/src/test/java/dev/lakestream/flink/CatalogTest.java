@@ -3,7 +3,7 @@ package dev.lakestream.flink;
 import static dev.lakestream.flink.LocalFlink.lines;
 import static dev.lakestream.flink.LocalFlink.rows;
 import static dev.lakestream.flink.LocalFlink.run;
-import static dev.lakestream.flink.TestWarehouse.failureOf;
+import static dev.lakestream.flink.TestLake.failureOf;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.Map;
@@ -98,6 +98,7 @@ class CatalogTest extends LakeTest {
       {"CREATE TABLE t (id INT)", "already exists"},
       {"CREATE TABLE nope.u (id INT)", "Database nope does not exist"},
       {"CREATE TABLE `a b` (id INT)", "Cannot use the stream name 'a b'"},
+      {"CREATE TABLE u (id INT) WITH ('sink.transactional-id-prefix'='p')", "is not needed"},
       {"CREATE TABLE u (id INT) WITH ('partitons'='2')", "Unknown option 'partitons'"},
       {"CREATE TABLE u (id INT) WITH ('partitions'='0')", "from 1 to"},
       {"CREATE TABLE u (id INT) WITH ('scan.startup.mode'='soon')", "scan.startup.mode"},

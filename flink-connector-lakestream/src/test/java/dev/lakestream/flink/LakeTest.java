@@ -7,11 +7,11 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** Gives each test a new warehouse. */
 abstract class LakeTest {
-  TestWarehouse lake;
+  TestLake lake;
 
   @BeforeEach
   void open(@TempDir Path folder) {
-    lake = new TestWarehouse(folder);
+    lake = new TestLake(folder);
   }
 
   @AfterEach

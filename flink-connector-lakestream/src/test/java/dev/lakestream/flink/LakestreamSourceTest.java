@@ -1,6 +1,6 @@
 package dev.lakestream.flink;
 
-import static dev.lakestream.flink.TestWarehouse.failureOf;
+import static dev.lakestream.flink.TestLake.failureOf;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 

@@ -3,8 +3,8 @@ package dev.lakestream.flink;
 import static dev.lakestream.flink.LocalFlink.lines;
 import static dev.lakestream.flink.LocalFlink.rows;
 import static dev.lakestream.flink.LocalFlink.run;
-import static dev.lakestream.flink.TestWarehouse.failureOf;
-import static dev.lakestream.flink.TestWarehouse.text;
+import static dev.lakestream.flink.TestLake.failureOf;
+import static dev.lakestream.flink.TestLake.text;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -106,7 +106,7 @@ class SqlSourceTest extends LakeTest {
             Message.of(new byte[] {7}, "{ \"name\":\"a\", \"id\":1 }".getBytes(UTF_8))
                 .withHeaders(headers)
                 .withTimestamp(5),
-            Message.of(new byte[] {7}, null),
+            Message.of(new byte[] {7}, null).withTimestamp(5),
             text("oops").withTimestamp(6),
             text("{\"id\":2}").withTimestamp(7)));
     String metadata =
@@ -128,6 +128,7 @@ class SqlSourceTest extends LakeTest {
       assertThat(lines(tables, "SELECT * FROM unparsed"))
           .containsExactly(
               "+I[{ \"name\":\"a\", \"id\":1 }, " + first,
+              "+I[null, default.t, 0, 1, 1970-01-01T00:00:00.005Z, CreateTime, {}, [7]]",
               "+I[oops, default.t, 0, 2, 1970-01-01T00:00:00.006Z, CreateTime, {}, null]",
               "+I[{\"id\":2}, " + last);
       lake.compact("t");

@@ -3,7 +3,7 @@ package dev.lakestream.flink;
 import static dev.lakestream.flink.LocalFlink.lines;
 import static dev.lakestream.flink.LocalFlink.rows;
 import static dev.lakestream.flink.LocalFlink.run;
-import static dev.lakestream.flink.TestWarehouse.text;
+import static dev.lakestream.flink.TestLake.text;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.ArrayList;

@@ -65,6 +65,14 @@ class MaterializeJobTest {
   }
 
   @Test
+  void aWrongIcebergCatalogFailsBeforeTheJobIsSubmitted() {
+    filled("orders", Map.of());
+
+    assertThatThrownBy(() -> run(DETACHED, "--option", "iceberg.type=rest"))
+        .hasMessageContaining("'iceberg.uri' is missing");
+  }
+
+  @Test
   void onceCommitsTheMatchingStreamsWithoutWaitingForACheckpoint() throws Exception {
     StreamId orders = filled("orders", Map.of());
     StreamId other = filled("orders_old", Map.of());

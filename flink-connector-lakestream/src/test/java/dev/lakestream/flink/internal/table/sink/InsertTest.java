@@ -85,6 +85,22 @@ class InsertTest {
   }
 
   @Test
+  void aFormatWithItsOwnOptionsWritesAKeyedStreamUnderItsKeys() {
+    catalog.createStream(
+        STREAM, "id BIGINT, note STRING", Map.of("partitions", "1", "key.fields", "id"));
+    declare(
+        "tuned",
+        "id BIGINT, note STRING",
+        "'format'='json', 'json.encode.ignore-null-fields'='true'");
+
+    LocalFlink.run(tables, "INSERT INTO tuned (id) VALUES (7)");
+
+    assertThat(records())
+        .map(record -> text(record.key()) + " " + text(record.value()))
+        .containsExactly("{\"id\":7} {\"id\":7}");
+  }
+
+  @Test
   void planningRefusesWhatCannotWork() {
     catalog.createStream(STREAM, "id BIGINT NOT NULL, n BIGINT", Map.of());
     declare("plain", "id BIGINT, n BIGINT", "'sink.flush-interval'='1 s'");

@@ -23,12 +23,12 @@ import java.util.stream.Stream;
 import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 
 /** A warehouse that a test fills, compacts and inspects without Flink. */
-final class TestWarehouse implements AutoCloseable {
+final class TestLake implements AutoCloseable {
   final Path folder;
   final StreamCatalog catalog;
   private final Map<String, String> options;
 
-  TestWarehouse(Path folder) {
+  TestLake(Path folder) {
     this.folder = folder;
     this.options = Map.of("warehouse", folder.toString());
     this.catalog = Lakestream.open(options);
