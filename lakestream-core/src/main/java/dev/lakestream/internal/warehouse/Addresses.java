@@ -9,6 +9,7 @@ import dev.lakestream.internal.store.local.SqliteMetadataStore;
 import dev.lakestream.internal.store.oxia.OxiaMetadataStore;
 import dev.lakestream.internal.store.oxia.OxiaOptions;
 import dev.lakestream.internal.store.s3.S3ObjectStore;
+import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 import java.time.InstantSource;
@@ -72,10 +73,15 @@ final class Addresses {
     return address.startsWith(OXIA);
   }
 
-  static ObjectStore openObjects(String address, Map<String, String> s3Options) {
-    return isS3(address)
-        ? S3ObjectStore.open(address, s3Options)
-        : new LocalObjectStore(Path.of(address));
+  static ObjectStore openObjects(String option, String address, Map<String, String> s3Options) {
+    if (isS3(address)) {
+      return S3ObjectStore.open(address, s3Options);
+    }
+    if (Files.isRegularFile(Path.of(address))) {
+      throw INVALID.error(
+          "Cannot use %s for option '%s': it is a file. Give a folder.", address, option);
+    }
+    return new LocalObjectStore(Path.of(address));
   }
 
   static MetadataStore openMetadata(

@@ -141,7 +141,7 @@ public final class WarehouseConfig implements Serializable {
   }
 
   ObjectStore openObjects() {
-    return Addresses.openObjects(location(), secretsUnder(S3));
+    return Addresses.openObjects(WAREHOUSE, location(), secretsUnder(S3));
   }
 
   MetadataStore openMetadata() {
@@ -156,7 +156,7 @@ public final class WarehouseConfig implements Serializable {
     // Ursa drops a leading slash from this prefix, though not from the WAL's.
     return Optional.ofNullable(options.get(URSA_COMPACTED))
         .map(address -> address.replaceFirst("^(s3://[^/]+)/+", "$1/"))
-        .map(address -> Addresses.openObjects(address, secretsUnder(S3)));
+        .map(address -> Addresses.openObjects(URSA_COMPACTED, address, secretsUnder(S3)));
   }
 
   /** Empty if the cluster keeps its catalog with its index. */

@@ -97,6 +97,8 @@ class WarehouseConfigTest {
     assertFails(INVALID, () -> open.accept("laek", "lake.db"), "do not belong together", "laek");
     assertFails(INVALID, () -> open.accept("lake", "laek.db"), "do not belong together");
     assertFails(INVALID, () -> open.accept("lake", "other.db"), "do not belong together");
+    assertFails(
+        INVALID, () -> open.accept("lake.db", "lake.db"), "option 'warehouse'", "it is a file");
     open.accept("lake", "lake.db");
   }
 
