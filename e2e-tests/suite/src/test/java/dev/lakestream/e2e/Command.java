@@ -79,6 +79,10 @@ final class Command implements AutoCloseable {
     return Files.readString(err);
   }
 
+  long pid() {
+    return process.pid();
+  }
+
   boolean isRunning() {
     return process.isAlive();
   }
