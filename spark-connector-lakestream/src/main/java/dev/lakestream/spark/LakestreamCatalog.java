@@ -10,11 +10,12 @@ import dev.lakestream.internal.warehouse.WarehouseConfig;
 import dev.lakestream.spark.internal.catalog.Ddl;
 import dev.lakestream.spark.internal.catalog.StreamTable;
 import dev.lakestream.spark.internal.scan.ReadOptions;
-import java.lang.ref.Cleaner;
 import java.util.Arrays;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.apache.spark.sql.catalyst.analysis.NamespaceAlreadyExistsException;
 import org.apache.spark.sql.catalyst.analysis.NoSuchNamespaceException;
@@ -42,20 +43,17 @@ import org.apache.spark.sql.util.CaseInsensitiveStringMap;
  */
 @SuppressWarnings("NullAway.Init") // Spark calls initialize before anything else.
 public final class LakestreamCatalog implements StagingTableCatalog, SupportsNamespaces {
-  private static final Cleaner CLEANER = Cleaner.create();
 
   private String name;
   private WarehouseConfig config;
-  private Warehouse warehouse;
 
   @Override
   public void initialize(String name, CaseInsensitiveStringMap options) {
     this.name = name;
     this.config =
         WarehouseConfig.of(ReadOptions.respell(options.asCaseSensitiveMap(), WarehouseConfig.KEYS));
-    this.warehouse = Warehouse.open(config);
-    // Spark never closes a catalog; it only lets go of it with the session.
-    CLEANER.register(this, warehouse::close);
+    // So that a wrong address or credential fails here.
+    Warehouse.openLingering(config).close();
   }
 
   @Override
@@ -76,7 +74,8 @@ public final class LakestreamCatalog implements StagingTableCatalog, SupportsNam
 
   @Override
   public Identifier[] listTables(String[] namespace) throws NoSuchNamespaceException {
-    return warehouse.streams().list(existing(namespace)).stream()
+    String found = existing(namespace);
+    return ask(warehouse -> warehouse.streams().list(found)).stream()
         .map(stream -> Identifier.of(namespace, stream.id().name()))
         .toArray(Identifier[]::new);
   }
@@ -101,7 +100,8 @@ public final class LakestreamCatalog implements StagingTableCatalog, SupportsNam
       throws TableAlreadyExistsException, NoSuchNamespaceException {
     StreamId id = new StreamId(existing(table.namespace()), table.name());
     try {
-      return new StreamTable(config, warehouse.streams().create(id, Ddl.toSpec(id, definition)));
+      return new StreamTable(
+          config, ask(warehouse -> warehouse.streams().create(id, Ddl.toSpec(id, definition))));
     } catch (LakestreamException e) {
       // The name may also be held by an Iceberg table, which IF NOT EXISTS must not pass over.
       if (e.kind() == LakestreamException.Kind.ALREADY_EXISTS && tableExists(table)) {
@@ -135,13 +135,14 @@ public final class LakestreamCatalog implements StagingTableCatalog, SupportsNam
   @Override
   public Table alterTable(Identifier table, TableChange... changes) throws NoSuchTableException {
     StreamId id = existing(table).id();
-    return new StreamTable(config, warehouse.streams().setOptions(id, Ddl.toOptions(id, changes)));
+    return new StreamTable(
+        config, ask(warehouse -> warehouse.streams().setOptions(id, Ddl.toOptions(id, changes))));
   }
 
   @Override
   public boolean dropTable(Identifier table) {
     Optional<StreamDescriptor> stream = find(table);
-    stream.ifPresent(found -> warehouse.streams().drop(found.id()));
+    stream.ifPresent(found -> change(warehouse -> warehouse.streams().drop(found.id())));
     return stream.isPresent();
   }
 
@@ -154,7 +155,7 @@ public final class LakestreamCatalog implements StagingTableCatalog, SupportsNam
 
   @Override
   public String[][] listNamespaces() {
-    return warehouse.namespaces().list().stream()
+    return ask(warehouse -> warehouse.namespaces().list()).stream()
         .map(namespace -> new String[] {namespace})
         .toArray(String[][]::new);
   }
@@ -170,13 +171,14 @@ public final class LakestreamCatalog implements StagingTableCatalog, SupportsNam
 
   @Override
   public boolean namespaceExists(String[] namespace) {
-    return namespace.length == 1 && warehouse.namespaces().exists(namespace[0]);
+    return namespace.length == 1 && ask(warehouse -> warehouse.namespaces().exists(namespace[0]));
   }
 
   @Override
   public Map<String, String> loadNamespaceMetadata(String[] namespace)
       throws NoSuchNamespaceException {
-    return warehouse.namespaces().properties(existing(namespace));
+    String found = existing(namespace);
+    return ask(warehouse -> warehouse.namespaces().properties(found));
   }
 
   @Override
@@ -189,7 +191,7 @@ public final class LakestreamCatalog implements StagingTableCatalog, SupportsNam
     }
     Ddl.checkClauses("namespace " + namespace[0], properties);
     try {
-      warehouse.namespaces().create(namespace[0], properties);
+      change(warehouse -> warehouse.namespaces().create(namespace[0], properties));
     } catch (LakestreamException e) {
       if (e.kind() == LakestreamException.Kind.ALREADY_EXISTS) {
         throw new NamespaceAlreadyExistsException(namespace);
@@ -202,7 +204,11 @@ public final class LakestreamCatalog implements StagingTableCatalog, SupportsNam
   public void alterNamespace(String[] namespace, NamespaceChange... changes)
       throws NoSuchNamespaceException {
     String found = existing(namespace);
-    warehouse.namespaces().updateProperties(found, before -> Ddl.apply(found, before, changes));
+    change(
+        warehouse ->
+            warehouse
+                .namespaces()
+                .updateProperties(found, before -> Ddl.apply(found, before, changes)));
   }
 
   @Override
@@ -211,15 +217,31 @@ public final class LakestreamCatalog implements StagingTableCatalog, SupportsNam
     String found = existing(namespace);
     // The default namespace cannot be dropped, and a statement that fails must keep its streams.
     if (!found.equals(StreamId.DEFAULT_NAMESPACE)) {
-      for (StreamDescriptor stream : warehouse.streams().list(found)) {
+      for (StreamDescriptor stream : ask(warehouse -> warehouse.streams().list(found))) {
         if (!cascade) {
           throw new NonEmptyNamespaceException(namespace);
         }
-        warehouse.streams().drop(stream.id());
+        change(warehouse -> warehouse.streams().drop(stream.id()));
       }
     }
-    warehouse.namespaces().drop(found);
+    change(warehouse -> warehouse.namespaces().drop(found));
     return true;
+  }
+
+  /**
+   * Spark never closes a catalog, and an Oxia client that stayed open would keep the driver from
+   * exiting.
+   */
+  private <T> T ask(Function<Warehouse, T> question) {
+    try (Warehouse warehouse = Warehouse.openLingering(config)) {
+      return question.apply(warehouse);
+    }
+  }
+
+  private void change(Consumer<Warehouse> action) {
+    try (Warehouse warehouse = Warehouse.openLingering(config)) {
+      action.accept(warehouse);
+    }
   }
 
   private String existing(String[] namespace) throws NoSuchNamespaceException {
@@ -245,7 +267,7 @@ public final class LakestreamCatalog implements StagingTableCatalog, SupportsNam
       // Spark asks about anything in a table's place, such as json.`/some/file`.
       return Optional.empty();
     }
-    return warehouse.streams().find(id);
+    return ask(warehouse -> warehouse.streams().find(id));
   }
 
   private static LakestreamException noTimeTravel(Identifier table) {

@@ -32,7 +32,8 @@ import org.jspecify.annotations.Nullable;
  * safe from any thread. Close writers and scanners before it.
  */
 public final class Warehouse implements AutoCloseable {
-  private static final int LINGER_SECONDS = 30;
+  // Short, because Oxia's threads keep a JVM from exiting.
+  private static final int LINGER_SECONDS = 5;
 
   private final Parts parts;
   private final Runnable onClose;
