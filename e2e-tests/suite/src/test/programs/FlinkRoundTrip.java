@@ -33,14 +33,18 @@ public final class FlinkRoundTrip {
     try (Warehouse warehouse = Warehouse.open(WarehouseConfig.of(Map.of("warehouse", "lake")))) {
       warehouse.materializer().compactAll(warehouse.streams().load(StreamId.parse("shop.orders")));
     }
-    flink.executeSql("SELECT * FROM lake.shop.orders").collect().forEachRemaining(System.out::println);
+    flink
+        .executeSql("SELECT * FROM lake.shop.orders")
+        .collect()
+        .forEachRemaining(System.out::println);
 
     // Planning makes no connection.
     flink.executeSql(
         "CREATE TABLE topic (id INT, item STRING) WITH ('connector' = 'kafka', 'topic' = 'orders',"
             + " 'format' = 'avro', 'properties.bootstrap.servers' = 'unused')");
     flink.explainSql("INSERT INTO topic SELECT * FROM lake.shop.orders");
-    System.out.println("Avro " + org.apache.avro.Schema.class.getPackage().getImplementationVersion());
+    System.out.println(
+        "Avro " + org.apache.avro.Schema.class.getPackage().getImplementationVersion());
     System.out.println(org.apache.iceberg.IcebergBuild.fullVersion());
   }
 }

@@ -14,7 +14,9 @@ import org.apache.iceberg.aws.AwsClientFactory;
 import org.apache.iceberg.aws.AwsProperties;
 import org.apache.iceberg.aws.glue.GlueCatalog;
 import org.apache.iceberg.catalog.Catalog;
+import org.apache.iceberg.catalog.Namespace;
 import org.jspecify.annotations.Nullable;
+import software.amazon.awssdk.awscore.exception.AwsServiceException;
 import software.amazon.awssdk.core.client.config.ClientOverrideConfiguration;
 import software.amazon.awssdk.services.dynamodb.DynamoDbClient;
 import software.amazon.awssdk.services.glue.GlueClient;
@@ -59,11 +61,23 @@ final class SessionGlueCatalog extends GlueCatalog {
       } finally {
         thread.setContextClassLoader(before);
       }
+      catalog.probe();
       return catalog;
     } catch (RuntimeException e) {
       session.close();
       throw CatalogFailures.cannotOpen(
-          UNAVAILABLE, e, given, "Check the 'iceberg.glue.*' options.");
+          UNAVAILABLE, e, given, "Check options 'iceberg.glue.endpoint' and 'client.region'.");
+    }
+  }
+
+  /**
+   * Fails if nothing answers. A refusal is an answer: the user may be allowed other databases only.
+   */
+  private void probe() {
+    try {
+      var unused = namespaceExists(Namespace.of("default"));
+    } catch (AwsServiceException answered) {
+      // The call that needs the missing right will report it.
     }
   }
 

@@ -96,6 +96,10 @@ public final class WarehouseConfig implements Serializable {
       ursaTimeZone();
     } else {
       refuse(under("ursa."), "'mode' is not 'attached'");
+      if (location().matches("(?s)s3://[^/]+//.*")) {
+        throw INVALID.error(
+            "Option 'warehouse' has two slashes after its bucket, which table readers would take for one. Remove one.");
+      }
     }
     if (anyOf(Addresses::isS3, WAREHOUSE, URSA_COMPACTED)) {
       S3Options.check(under(S3));

@@ -1,6 +1,7 @@
 package dev.lakestream.internal.iceberg;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
 import dev.lakestream.api.LakestreamException;
@@ -146,6 +147,19 @@ class IcebergCatalogsTest {
       assertFails(Kind.INVALID, "'iceberg.token'", () -> open(options));
     }
     assertFails(Kind.UNAVAILABLE, "'iceberg.uri'", () -> open(options));
+  }
+
+  @Test
+  void aGlueEndpointThatIsGoneIsNamed() throws IOException {
+    String endpoint;
+    try (GlueStub glue = new GlueStub()) {
+      endpoint = glue.endpoint();
+    }
+    Map<String, String> identity =
+        Map.of("s3.access-key-id", "ME", "s3.secret-access-key", "hush", "s3.region", "eu-west-3");
+    assertThatThrownBy(
+            () -> open(folder, identity, Map.of("type", "glue", "glue.endpoint", endpoint)).close())
+        .hasMessageContaining("'iceberg.glue.endpoint'");
   }
 
   @Test

@@ -40,6 +40,7 @@ class WarehouseConfigTest {
         "warehouse=x metadata=etcd://host | option 'metadata'",
         "warehouse=x mode=shared | owned, attached",
         "warehouse=s3://bucket/x | Option 'metadata' is missing",
+        "warehouse=s3://bucket//x metadata=oxia://host:1/n | two slashes",
         "warehouse=x mode=attached | Option 'metadata' is missing",
         "warehouse=x s3.endpoint=y | Option 's3.endpoint' would have no effect",
         "warehouse=x oxia.token=secret | Option 'oxia.token' would have no effect",

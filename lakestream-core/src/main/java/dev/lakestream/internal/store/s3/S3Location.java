@@ -22,7 +22,8 @@ record S3Location(String bucket, String prefix) {
       if (path == null || path.isEmpty()) {
         return new S3Location(address.group(1), "");
       }
-      if (isPlain(path)) {
+      // Ursa keeps a slash at the start of its prefix, and UFK's default has one.
+      if (isPlain(path.replaceFirst("^/", ""))) {
         return new S3Location(address.group(1), path + "/");
       }
     }

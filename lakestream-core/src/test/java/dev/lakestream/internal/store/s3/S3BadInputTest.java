@@ -1,12 +1,16 @@
 package dev.lakestream.internal.store.s3;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lakestream.api.LakestreamException.Kind;
 import dev.lakestream.internal.store.ObjectStore;
+import dev.lakestream.testing.servers.FaultyS3Proxy;
 import dev.lakestream.testing.servers.FaultyS3Proxy.Reply;
 import dev.lakestream.testing.servers.FaultyS3Proxy.Request;
 import java.io.IOException;
+import java.net.URI;
+import java.net.URLDecoder;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -44,7 +48,7 @@ class S3BadInputTest extends ProxiedStoreTest {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"s3://", "s3:/b", "s3://me:hush@b/x", "s3://b//x", "s3://b/../x"})
+  @ValueSource(strings = {"s3://", "s3:/b", "s3://me:hush@b/x", "s3://b/x//y", "s3://b/../x"})
   void refusesAnAddress(String address) {
     assertFails(Kind.INVALID, "'warehouse'", () -> S3ObjectStore.rootUri(address));
   }
@@ -53,6 +57,21 @@ class S3BadInputTest extends ProxiedStoreTest {
   @CsvSource({"s3://b, s3://b", "s3a://b/, s3://b", "S3A://b/x y/%41/, s3://b/x y/%41"})
   void spellsAnAddressOneWay(String address, String root) {
     assertThat(S3ObjectStore.rootUri(address)).isEqualTo(root);
+  }
+
+  @Test
+  void keepsTheSlashThatStartsAnUrsaPrefix() {
+    String bucket = URI.create(warehouseUri).getHost();
+    warehouseUri = "s3://" + bucket + "//tmp/ursa-data";
+    // SeaweedFS would merge the slashes, where S3 does not.
+    proxy.intercept(request -> FaultyS3Proxy.Reply.error(404, "NoSuchKey"));
+    try (ObjectStore store = open()) {
+      assertFails(Kind.NOT_FOUND, warehouseUri + "/2026/x", () -> store.get("2026/x"));
+    }
+    assertThat(requests("GET"))
+        .last()
+        .extracting(request -> URLDecoder.decode(request.target(), UTF_8))
+        .isEqualTo("/" + bucket + "//tmp/ursa-data/2026/x");
   }
 
   @Test
