@@ -122,6 +122,8 @@ class OxiaFaultsTest {
     AtomicInteger hints = new AtomicInteger();
     assertThat(proxied.watch(LOG, hints::incrementAndGet)).isPresent();
     proxy.setDown(true);
+    // A call that is sent before the client sees the cut fails at once, not by its timeout.
+    assertFails(UNAVAILABLE, () -> proxied.get(KEY), KEY.path(), proxy.address());
     for (Runnable call :
         List.<Runnable>of(
             () -> proxied.get(KEY),
