@@ -56,7 +56,7 @@ public final class Offsets {
 
   private static OptionalLong search(Storage storage, LogSlice slice, long timestampMillis) {
     try (StreamScanner<RecordBatch> scanner =
-        StreamScanner.ofRecords(storage, TrimPolicy.SKIP, ScanListener.NONE)) {
+        StreamScanner.ofEnvelopes(storage, TrimPolicy.SKIP, ScanListener.NONE)) {
       scanner.add("", slice);
       for (Fetched<RecordBatch> step = scanner.take(); step != null; step = scanner.take()) {
         RecordBatch batch = step.batch();

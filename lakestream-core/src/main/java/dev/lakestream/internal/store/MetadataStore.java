@@ -32,7 +32,12 @@ public interface MetadataStore extends AutoCloseable {
 
   /** The records directly under a path, in order. They must have no partition key. */
   default List<Entry> children(String parent) {
-    return scan(Key.of(parent + "/"), Key.of(parent + "/\uffff"), Integer.MAX_VALUE);
+    return startingWith(parent + "/", Integer.MAX_VALUE);
+  }
+
+  /** The first {@code limit} siblings whose paths start so. They must have no partition key. */
+  default List<Entry> startingWith(String prefix, int limit) {
+    return scan(Key.of(prefix), Key.of(prefix + "\uffff"), limit);
   }
 
   Entry put(Key key, byte[] value);

@@ -3,7 +3,6 @@ package dev.lakestream.internal.ursa;
 import dev.lakestream.api.LakestreamException;
 import dev.lakestream.api.StreamId;
 import dev.lakestream.internal.catalog.Namespaces;
-import dev.lakestream.internal.store.Key;
 import dev.lakestream.internal.store.MetadataStore;
 import java.util.List;
 import java.util.Map;
@@ -65,11 +64,11 @@ public final class UrsaNamespaces implements Namespaces {
    * listed.
    */
   private Optional<Map<String, String>> findProperties(String name) {
-    String folder = streamFolder(name);
+
     return Optional.ofNullable(fetchAll().get(name))
         .or(
             () ->
-                catalog.scan(Key.of(folder), Key.of(folder + "\uffff"), 1).stream()
+                catalog.startingWith(streamFolder(name), 1).stream()
                     .findAny()
                     .map(stream -> Map.of()));
   }

@@ -114,7 +114,7 @@ public final class UrsaStreams implements Streams {
    */
   private Map<String, Listed> active(String namespace, String namePrefix) {
     String start = UrsaNamespaces.streamFolder(namespace) + namePrefix;
-    return catalog.scan(Key.of(start), Key.of(start + "\uffff"), Integer.MAX_VALUE).stream()
+    return catalog.startingWith(start, Integer.MAX_VALUE).stream()
         .map(entry -> new Listed(namespace, entry.key().name(), UrsaJson.read(entry)))
         .filter(listed -> !listed.record().path("_provisioning").asBoolean())
         .collect(

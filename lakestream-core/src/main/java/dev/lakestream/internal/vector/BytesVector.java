@@ -91,12 +91,6 @@ public final class BytesVector extends ValueVector {
     lengths[size++] = length;
   }
 
-  /** Drops the tail of the value that {@link #appendBlank} has just made. */
-  public void shortenLast(int length) {
-    lengths[size - 1] = length;
-    used = starts[size - 1] + length;
-  }
-
   @Override
   public long sizeInBytes() {
     return 2L * Integer.BYTES * size + used;

@@ -72,7 +72,7 @@ final class FormatMarker {
   private static void refuseUrsa(Storage storage) {
     for (String folder :
         List.of("/stream-id/", "/admin/streams/default/", "/admin/streams/_namespaces/")) {
-      if (!storage.metadata().scan(Key.of(folder), Key.of(folder + "\uffff"), 1).isEmpty()) {
+      if (!storage.metadata().startingWith(folder, 1).isEmpty()) {
         throw INVALID.error(
             "Cannot set up a warehouse: option 'metadata' names a store that holds an Ursa cluster's streams. Set 'mode' to 'attached' to use them, or give the warehouse a namespace of its own.");
       }

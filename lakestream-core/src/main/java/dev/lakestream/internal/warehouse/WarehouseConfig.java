@@ -7,6 +7,7 @@ import dev.lakestream.internal.iceberg.IcebergCatalogs;
 import dev.lakestream.internal.option.Option;
 import dev.lakestream.internal.store.MetadataStore;
 import dev.lakestream.internal.store.ObjectStore;
+import dev.lakestream.internal.store.oxia.OxiaOptions;
 import dev.lakestream.internal.store.s3.S3Options;
 import java.io.Serializable;
 import java.nio.file.Path;
@@ -42,15 +43,16 @@ public final class WarehouseConfig implements Serializable {
   private static final Option<ZoneId> URSA_TIME_ZONE =
       new Option<>("ursa.time-zone", "UTC", "a time zone, such as UTC or Europe/Paris", ZoneId::of);
   private static final String ICEBERG = "iceberg.";
-  private static final String[] S3 = {"s3.", "client."};
-  private static final String OXIA = "oxia.";
+  private static final String[] S3 = S3Options.KEY_PREFIXES.toArray(String[]::new);
+  private static final String OXIA = OxiaOptions.PREFIX;
 
   /** The keys that are taken as they are. */
   public static final List<String> KEYS =
       List.of(WAREHOUSE, METADATA, MODE.key(), URSA_CATALOG, URSA_COMPACTED, URSA_TIME_ZONE.key());
 
   /** Any key that starts with one of these is taken too. */
-  public static final List<String> KEY_PREFIXES = List.of(ICEBERG, S3[0], S3[1], OXIA);
+  public static final List<String> KEY_PREFIXES =
+      Stream.concat(Stream.of(S3), Stream.of(ICEBERG, OXIA)).toList();
 
   private final TreeMap<String, String> options;
 
