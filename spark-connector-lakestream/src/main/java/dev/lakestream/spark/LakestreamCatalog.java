@@ -87,12 +87,14 @@ public final class LakestreamCatalog implements StagingTableCatalog, SupportsNam
 
   @Override
   public Table loadTable(Identifier table, String version) {
-    throw noTimeTravel(table);
+    throw INVALID.error(
+        "Cannot read stream %s AS OF a version: each partition has offsets of its own. Use TIMESTAMP AS OF, or the read option 'endingOffsets'.",
+        table);
   }
 
   @Override
-  public Table loadTable(Identifier table, long timestamp) {
-    throw noTimeTravel(table);
+  public Table loadTable(Identifier table, long timestampMicros) throws NoSuchTableException {
+    return new StreamTable(config, existing(table), Math.floorDiv(timestampMicros, 1000));
   }
 
   @Override
@@ -268,11 +270,5 @@ public final class LakestreamCatalog implements StagingTableCatalog, SupportsNam
       return Optional.empty();
     }
     return ask(warehouse -> warehouse.streams().find(id));
-  }
-
-  private static LakestreamException noTimeTravel(Identifier table) {
-    return INVALID.error(
-        "Cannot read stream %s AS OF a version or a time. Use the read option 'endingOffsets' or 'endingTimestamp'.",
-        table);
   }
 }

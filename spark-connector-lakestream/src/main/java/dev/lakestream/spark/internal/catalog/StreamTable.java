@@ -2,12 +2,8 @@ package dev.lakestream.spark.internal.catalog;
 
 import dev.lakestream.internal.catalog.StreamDescriptor;
 import dev.lakestream.internal.warehouse.WarehouseConfig;
-import dev.lakestream.spark.internal.scan.ReadOptions;
-import dev.lakestream.spark.internal.scan.Selection;
-import dev.lakestream.spark.internal.scan.StreamScanBuilder;
-import dev.lakestream.spark.internal.type.SparkTypes;
+import dev.lakestream.spark.internal.scan.TableRead;
 import dev.lakestream.spark.internal.type.StreamMetadataColumn;
-import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
@@ -19,11 +15,21 @@ import org.apache.spark.sql.connector.catalog.TableCapability;
 import org.apache.spark.sql.connector.catalog.TableCatalog;
 import org.apache.spark.sql.connector.read.ScanBuilder;
 import org.apache.spark.sql.util.CaseInsensitiveStringMap;
+import org.jspecify.annotations.Nullable;
 
-/** A stream as a table of its declared columns, with the stream columns as metadata columns. */
-public record StreamTable(WarehouseConfig config, StreamDescriptor stream)
+/**
+ * A stream as a table of its declared columns, with the stream columns as metadata columns.
+ *
+ * @param asOfMillis the time that reads go back to, or null for now
+ */
+public record StreamTable(
+    WarehouseConfig config, StreamDescriptor stream, @Nullable Long asOfMillis)
     implements SupportsRead, SupportsMetadataColumns {
   static final String PROVIDER = "lakestream";
+
+  public StreamTable(WarehouseConfig config, StreamDescriptor stream) {
+    this(config, stream, null);
+  }
 
   @Override
   public String name() {
@@ -37,8 +43,7 @@ public record StreamTable(WarehouseConfig config, StreamDescriptor stream)
 
   @Override
   public org.apache.spark.sql.connector.catalog.Column[] columns() {
-    return CatalogV2Util.structTypeToV2Columns(
-        SparkTypes.toSpark(stream.schema().userTableColumns()));
+    return CatalogV2Util.structTypeToV2Columns(read().schema());
   }
 
   @Override
@@ -58,19 +63,15 @@ public record StreamTable(WarehouseConfig config, StreamDescriptor stream)
 
   @Override
   public Set<TableCapability> capabilities() {
-    return Set.of(TableCapability.BATCH_READ);
+    return read().capabilities();
   }
 
   @Override
   public ScanBuilder newScanBuilder(CaseInsensitiveStringMap given) {
-    Map<String, String> options = ReadOptions.respell(given.asCaseSensitiveMap(), ReadOptions.KEYS);
-    ReadOptions.checkKnown(options.keySet(), ReadOptions.KEYS, "a read of stream " + name());
-    return new StreamScanBuilder(
-        config,
-        // Loaded again, as a view or a DataFrame may be older than some of the partitions.
-        streams -> List.of(Selection.whole(streams.load(stream.ref()))),
-        ReadOptions.parse(options),
-        new RowProjection(stream.schema().userTableColumns()),
-        names -> new RowProjection(names.stream().map(stream.schema()::tableColumn).toList()));
+    return read().newScanBuilder(given);
+  }
+
+  private TableRead read() {
+    return new TableRead(config, stream, asOfMillis);
   }
 }

@@ -17,7 +17,7 @@ public final class LakestreamSource implements TableProvider, DataSourceRegister
 
   @Override
   public StructType inferSchema(CaseInsensitiveStringMap options) {
-    return SourceOptions.parse(options.asCaseSensitiveMap()).columns().schema();
+    return FormatRead.rawSchema(options.asCaseSensitiveMap());
   }
 
   @Override

@@ -1,4 +1,4 @@
-package dev.lakestream.spark.internal.catalog;
+package dev.lakestream.spark.internal.scan;
 
 import dev.lakestream.internal.read.LogSlice;
 import dev.lakestream.internal.read.RowBatch;
@@ -8,7 +8,6 @@ import dev.lakestream.internal.read.TrimPolicy;
 import dev.lakestream.internal.schema.Column;
 import dev.lakestream.internal.store.Storage;
 import dev.lakestream.internal.vector.StructVector;
-import dev.lakestream.spark.internal.scan.Projection;
 import dev.lakestream.spark.internal.type.SparkTypes;
 import java.util.List;
 import org.apache.spark.sql.types.StructType;
