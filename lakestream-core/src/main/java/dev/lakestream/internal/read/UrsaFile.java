@@ -22,13 +22,13 @@ import java.util.zip.GZIPInputStream;
  *
  * @param lastOffset inclusive
  */
-record UrsaFile(String key, long lastOffset) {
+public record UrsaFile(String key, long lastOffset) {
   private static final String FILE_LIST = "CompactedObjectFileIndex";
   private static final int END_OF_BLOCKS = Integer.MAX_VALUE;
   private static final ObjectMapper JSON = new ObjectMapper();
 
   /** The files of an index record, in offset order. */
-  static List<UrsaFile> listedIn(IndexRecord record, String folder) {
+  public static List<UrsaFile> listedIn(IndexRecord record, String folder) {
     List<UrsaFile> files = new ArrayList<>();
     String list = record.value().extras().getOrDefault(FILE_LIST, "");
     try (DataInputStream items =

@@ -1,0 +1,126 @@
+package dev.lakestream.internal.write;
+
+import dev.lakestream.api.LakestreamException;
+import dev.lakestream.internal.catalog.StreamRef;
+import dev.lakestream.internal.log.WalSection;
+import dev.lakestream.internal.store.Manifests;
+import dev.lakestream.internal.store.ObjectStore;
+import dev.lakestream.internal.store.Storage;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+
+/** A stream's unfinished transactions, as an operator sees them and gives them up. */
+public final class StagedWork {
+  /** How far a transaction has come. */
+  public enum Phase {
+    /** Its writer has not ended it, so no engine's state names it yet. */
+    OPEN,
+    /** All is uploaded. A checkpoint or savepoint may name it, and will then want to commit it. */
+    PREPARED,
+    /** Offered to a decision that covers a whole job or epoch. */
+    PLEDGED,
+    DECIDED,
+    ABORTED
+  }
+
+  /**
+   * One transaction.
+   *
+   * @param writer the same for a writer and those that are restored from its state
+   * @param changedMillis when it was opened, or when it was last pledged, decided or aborted
+   * @param records null until it is prepared, and once it is aborted
+   * @param bytes null once it is aborted
+   */
+  public record Transaction(
+      String id,
+      Phase phase,
+      UUID writer,
+      long changedMillis,
+      @Nullable Long records,
+      @Nullable Long bytes) {}
+
+  private final Storage storage;
+  private final StreamRef stream;
+  private final StagingRecords stagingRecords;
+
+  public StagedWork(Storage storage, StreamRef stream) {
+    this.storage = storage;
+    this.stream = stream;
+    this.stagingRecords = new StagingRecords(storage);
+  }
+
+  public List<Transaction> list() {
+    List<Map.Entry<PreparedCommit, StagingRecords.Staging>> unfinished =
+        storage.retrying(() -> stagingRecords.list(stream)).entrySet().stream()
+            .filter(entry -> entry.getValue().state() != StagingRecords.State.FINISHED)
+            .toList();
+    return storage.inParallel(
+        unfinished,
+        entry -> storage.retrying(() -> describe(entry.getKey().stagingId(), entry.getValue())));
+  }
+
+  /**
+   * Gives up those of the transactions that are still open or prepared.
+   *
+   * @return those that are aborted now. The commit of any other began first.
+   */
+  public List<Transaction> abort(List<Transaction> transactions) {
+    transactions.forEach(transaction -> stagingRecords.abortOpen(commitOf(transaction)));
+    return storage.retrying(
+        () -> {
+          Map<PreparedCommit, StagingRecords.Staging> now = stagingRecords.list(stream);
+          return transactions.stream()
+              .filter(transaction -> isAborted(transaction, now.get(commitOf(transaction))))
+              .toList();
+        });
+  }
+
+  private boolean isAborted(Transaction transaction, StagingRecords.@Nullable Staging staging) {
+    if (staging != null && staging.state() == StagingRecords.State.OPEN) {
+      // Only a stale read can show this.
+      throw LakestreamException.Kind.UNAVAILABLE.error(
+          "Cannot tell whether transaction %s of stream %s was aborted. Try again.",
+          transaction.id(), stream.id());
+    }
+    return staging != null && staging.state() == StagingRecords.State.ABORTED;
+  }
+
+  private PreparedCommit commitOf(Transaction transaction) {
+    return new PreparedCommit(stream, transaction.id());
+  }
+
+  private Transaction describe(String id, StagingRecords.Staging staging) {
+    UUID writer = StagingId.parse(id).lineage();
+    if (staging.state() == StagingRecords.State.ABORTED) {
+      // These pile up, so they must cost no request.
+      return new Transaction(id, Phase.ABORTED, writer, staging.changedMillis(), null, null);
+    }
+    String manifestKey = StagingId.manifestKey(id);
+    List<ObjectStore.Listed> objects =
+        storage.objects().list(manifestKey.substring(0, manifestKey.lastIndexOf('/')));
+    boolean prepared = objects.stream().anyMatch(object -> object.key().equals(manifestKey));
+    Phase phase =
+        switch (staging.state()) {
+          case OPEN -> prepared ? Phase.PREPARED : Phase.OPEN;
+          case PLEDGED -> Phase.PLEDGED;
+          case DECIDED, FINISHED -> Phase.DECIDED;
+          case ABORTED -> Phase.ABORTED;
+        };
+    return new Transaction(
+        id,
+        phase,
+        writer,
+        staging.changedMillis(),
+        prepared ? countRecords(manifestKey) : null,
+        objects.stream().mapToLong(ObjectStore.Listed::size).sum());
+  }
+
+  private Long countRecords(String manifestKey) {
+    return Manifests.read(storage, manifestKey, StagingManifest.class).logs().stream()
+        .flatMap(log -> log.sections().stream())
+        .mapToLong(WalSection::recordCount)
+        .sum();
+  }
+}
