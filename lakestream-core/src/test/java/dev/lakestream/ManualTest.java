@@ -4,10 +4,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lakestream.internal.catalog.StreamOptions;
-import dev.lakestream.internal.option.Option;
 import dev.lakestream.internal.schema.Column;
 import dev.lakestream.internal.schema.StreamColumns;
 import dev.lakestream.internal.warehouse.WarehouseConfig;
+import dev.lakestream.testing.OptionTable;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -45,13 +45,11 @@ class ManualTest {
   }
 
   @Test
-  void everyStreamOptionIsListedWithItsDefault() throws IOException {
-    String page = page("streams.md");
-    for (Option<?> option : StreamOptions.ALL) {
-      String defaultCell =
-          option.defaultText().isEmpty() ? " " : " `" + option.defaultText() + "` ";
-      assertThat(page).contains("| `" + option.key() + "` |" + defaultCell + "|");
-    }
+  void theTableOfStreamOptionsIsCurrent() throws IOException {
+    OptionTable.check(
+        Path.of("../docs/streams.md"),
+        "stream",
+        StreamOptions.ALL.stream().map(OptionTable.Row::of).toList());
   }
 
   @Test

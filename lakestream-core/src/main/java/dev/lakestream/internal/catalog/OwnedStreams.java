@@ -18,6 +18,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 
 /**
@@ -74,7 +75,8 @@ public final class OwnedStreams implements Streams {
           "Cannot create stream %s: names that end in %s are for dead-letter tables. Choose another.",
           id, DEAD_LETTER_SUFFIX);
     }
-    StreamSchema schema = StreamSchema.create(spec.columns());
+    StreamSchema schema =
+        StreamSchema.create(StreamOptions.requireKey(spec.columns(), spec.options()));
     StreamOptions.check(id, spec.options(), schema);
     namespaces.require(id.namespace());
     records.find(key(id)).filter(stored -> stored.value().dropping()).ifPresent(this::finishDrop);
@@ -82,18 +84,18 @@ public final class OwnedStreams implements Streams {
       throw taken(id);
     }
     StreamDescriptor stream =
-        withOptions(
+        withSettings(
             new StreamDescriptor(
                 id,
                 storage.newId(),
                 List.of(),
                 List.of(schema),
                 Map.of(),
-                spec.comment(),
-                spec.attributes(),
+                null,
+                Map.of(),
                 false,
                 null),
-            spec.options());
+            new StreamSettings(spec.options(), spec.comment(), spec.attributes()));
     tables.checkAvailable(stream);
     if (!records
         .update(key(id), current -> current.orElse(stream))
@@ -107,7 +109,7 @@ public final class OwnedStreams implements Streams {
   }
 
   @Override
-  public StreamDescriptor setOptions(StreamId id, Map<String, String> changes) {
+  public StreamDescriptor alter(StreamId id, UnaryOperator<StreamSettings> change) {
     StreamDescriptor stream =
         records
             .update(
@@ -115,11 +117,15 @@ public final class OwnedStreams implements Streams {
                 stored -> {
                   StreamDescriptor current =
                       stored.filter(found -> !found.dropping()).orElseThrow(() -> missing(id));
-                  Map<String, String> options = new HashMap<>(current.options());
-                  options.putAll(changes);
-                  StreamOptions.check(id, options, current.schema());
-                  StreamOptions.checkChange(id, current.options(), options);
-                  StreamDescriptor altered = withOptions(current, options);
+                  StreamSettings changed = change.apply(current.settings());
+                  if (!changed.options().containsKey(StreamOptions.PARTITIONS.key())) {
+                    throw INVALID.error(
+                        "Cannot unset option 'partitions' of stream %s: it says how many there are. Set it to add some.",
+                        id);
+                  }
+                  StreamOptions.check(id, changed.options(), current.schema());
+                  StreamOptions.checkChange(id, current.options(), changed.options());
+                  StreamDescriptor altered = withSettings(current, changed);
                   tables.checkAvailable(altered);
                   return altered;
                 })
@@ -150,16 +156,16 @@ public final class OwnedStreams implements Streams {
     storage.metadata().deleteIf(stored.key(), stored.version());
   }
 
-  /** The stream with these options, and with new logs for the partitions that it lacks. */
-  private StreamDescriptor withOptions(StreamDescriptor stream, Map<String, String> options) {
-    int partitions = StreamOptions.PARTITIONS.get(options);
+  /** The stream with these settings, and with new logs for the partitions that it lacks. */
+  private StreamDescriptor withSettings(StreamDescriptor stream, StreamSettings settings) {
+    int partitions = StreamOptions.PARTITIONS.get(settings.options());
     List<Long> logIds = new ArrayList<>(stream.logIds());
     while (logIds.size() < partitions) {
       logIds.add(storage.metadata().put(LOG_ID_GENERATOR, new byte[0]).version());
     }
-    Map<String, String> stated = new HashMap<>(options);
+    Map<String, String> stated = new HashMap<>(settings.options());
     stated.put(StreamOptions.PARTITIONS.key(), Integer.toString(partitions));
-    return stream.altered(logIds, stated);
+    return stream.altered(logIds, settings.withOptions(stated));
   }
 
   private LakestreamException missing(StreamId id) {

@@ -3,9 +3,11 @@ package dev.lakestream.internal.catalog;
 import static dev.lakestream.api.LakestreamException.Kind.INVALID;
 
 import dev.lakestream.api.StreamId;
+import dev.lakestream.internal.codec.KeyCodec;
 import dev.lakestream.internal.codec.RowCodec;
 import dev.lakestream.internal.log.LogRef;
 import dev.lakestream.internal.option.Option;
+import dev.lakestream.internal.schema.Column;
 import dev.lakestream.internal.schema.StreamSchema;
 import java.io.Serializable;
 import java.util.Collections;
@@ -89,6 +91,29 @@ public record StreamDescriptor(
     return option.get(options);
   }
 
+  /** Empty unless its rows are each key's latest record. */
+  public List<Column> primaryKey() {
+    return columns(StreamOptions.PRIMARY_KEY);
+  }
+
+  /** The columns that a record's key holds, if any. */
+  public List<Column> keyColumns() {
+    return primaryKey().isEmpty() ? columns(StreamOptions.KEY_FIELDS) : primaryKey();
+  }
+
+  private List<Column> columns(Option<List<String>> names) {
+    return option(names).stream().map(name -> schema().findColumn(name).orElseThrow()).toList();
+  }
+
+  /** A new codec for the {@link #keyColumns()}, of which there must be some. */
+  public KeyCodec keyCodec() {
+    return new KeyCodec(option(StreamOptions.FORMAT), keyColumns());
+  }
+
+  public StreamSettings settings() {
+    return new StreamSettings(options, comment, attributes);
+  }
+
   /** A new codec for values of that schema version. */
   public RowCodec codec(int schemaVersion) {
     return option(StreamOptions.FORMAT).codec(schema(schemaVersion).columns());
@@ -111,9 +136,17 @@ public record StreamDescriptor(
     return plain.substring(0, Math.min(plain.length(), FOLDER_NAME_LENGTH));
   }
 
-  StreamDescriptor altered(List<Long> newLogIds, Map<String, String> newOptions) {
+  StreamDescriptor altered(List<Long> newLogIds, StreamSettings settings) {
     return new StreamDescriptor(
-        id, incarnation, newLogIds, schemas, newOptions, comment, attributes, dropping, attachment);
+        id,
+        incarnation,
+        newLogIds,
+        schemas,
+        settings.options(),
+        settings.comment(),
+        settings.attributes(),
+        dropping,
+        attachment);
   }
 
   StreamDescriptor asDropping() {

@@ -33,25 +33,48 @@ public final class StreamOptions {
     NONE
   }
 
-  public static final Option<Integer> PARTITIONS = Option.integer("partitions", 4, 1, 10_000);
-  public static final Option<Format> FORMAT = Option.choice("format", Format.JSON);
-  public static final Option<List<String>> KEY_FIELDS = Option.names("key.fields");
+  public static final Option<Integer> PARTITIONS =
+      Option.integer("partitions", 4, 1, 10_000)
+          .describedAs(
+              "1 to 10,000. It can be raised, unless the stream has a primary key, and never lowered.");
+  public static final Option<Format> FORMAT =
+      Option.choice("format", Format.JSON)
+          .describedAs(
+              "`json`, or `raw`: one BYTES or STRING column that is the value itself. Fixed at creation.");
+  public static final Option<List<String>> KEY_FIELDS =
+      Option.names("key.fields")
+          .describedAs(
+              "The columns that SQL writers encode as the key, separated by `;`. Keys pick partitions as in Kafka (murmur2). Fixed at creation.");
+  public static final Option<List<String>> PRIMARY_KEY =
+      Option.names("primary-key")
+          .describedAs(
+              "Key fields whose latest record is the row that queries see. `PRIMARY KEY` sets it. Fixed at creation.");
   public static final Option<BadRecords> BAD_RECORDS =
-      Option.choice("bad-records", BadRecords.DEAD_LETTER);
-  public static final Option<Replay> REPLAY = Option.choice("replay", Replay.EXACT);
+      Option.choice("bad-records", BadRecords.DEAD_LETTER)
+          .describedAs(
+              "`fail` makes typed reads and compaction stop at a record that does not fit the columns.");
+  public static final Option<Replay> REPLAY =
+      Option.choice("replay", Replay.EXACT)
+          .describedAs(
+              "`logical` keeps no second copy of values that we would encode differently. Their bytes then change on compaction, and undeclared fields are lost. Fixed at creation.");
   public static final Option<Compression> COMPRESSION =
-      Option.choice("wal.compression", Compression.LZ4);
+      Option.choice("wal.compression", Compression.LZ4).describedAs("`lz4` or `zstd`.");
   public static final Option<TableFormats> TABLE_FORMATS =
-      Option.choice("table.formats", TableFormats.ICEBERG);
-  public static final Option<Duration> FRESHNESS = Option.duration("table.freshness", "1 min");
+      Option.choice("table.formats", TableFormats.ICEBERG)
+          .describedAs("`none` compacts with no table.");
+  public static final Option<Duration> FRESHNESS =
+      Option.duration("table.freshness", "1 min")
+          .describedAs("How old a record should be at most when it reaches the table.");
   public static final Option<Long> TARGET_FILE_SIZE =
-      Option.bytes("table.target-file-size", "128 MB");
+      Option.bytes("table.target-file-size", "128 MB")
+          .describedAs("A backlog is cut into files of about this size.");
 
   public static final List<Option<?>> ALL =
       List.of(
           PARTITIONS,
           FORMAT,
           KEY_FIELDS,
+          PRIMARY_KEY,
           BAD_RECORDS,
           REPLAY,
           COMPRESSION,
@@ -61,7 +84,7 @@ public final class StreamOptions {
   public static final List<String> KEYS = ALL.stream().map(Option::key).toList();
 
   // Stored records and keys were encoded by these.
-  private static final List<Option<?>> FIXED = List.of(FORMAT, KEY_FIELDS, REPLAY);
+  private static final List<Option<?>> FIXED = List.of(FORMAT, KEY_FIELDS, PRIMARY_KEY, REPLAY);
 
   private StreamOptions() {}
 
@@ -69,12 +92,57 @@ public final class StreamOptions {
     Option.checkKnown(options.keySet(), KEYS, "stream " + stream);
     ALL.forEach(option -> option.get(options));
     FORMAT.get(options).checkColumns(schema.columns());
-    List<String> keyFields = KEY_FIELDS.get(options);
-    for (String name : keyFields) {
-      if (schema.findColumn(name).isEmpty() || Collections.frequency(keyFields, name) > 1) {
+    checkNames(stream, KEY_FIELDS, options, schema);
+    checkNames(stream, PRIMARY_KEY, options, schema);
+    if (!PRIMARY_KEY.get(options).isEmpty()) {
+      checkPrimaryKey(stream, options, schema);
+    }
+  }
+
+  /** The columns with those of the primary key made NOT NULL, as SQL makes them. */
+  static List<Column> requireKey(List<Column> columns, Map<String, String> options) {
+    List<String> key = PRIMARY_KEY.get(options);
+    return columns.stream()
+        .map(
+            c ->
+                key.contains(c.name())
+                    ? new Column(c.id(), c.name(), c.type(), false, c.comment())
+                    : c)
+        .toList();
+  }
+
+  private static void checkNames(
+      StreamId stream,
+      Option<List<String>> option,
+      Map<String, String> options,
+      StreamSchema schema) {
+    List<String> names = option.get(options);
+    for (String name : names) {
+      if (schema.findColumn(name).isEmpty() || Collections.frequency(names, name) > 1) {
         throw INVALID.error(
-            "Cannot use '%s' in option 'key.fields' of stream %s. Name each key column once; the columns are: %s.",
-            name, stream, Column.toSql(schema.columns()));
+            "Cannot use '%s' in option '%s' of stream %s. Name each key column once; the columns are: %s.",
+            name, option.key(), stream, Column.toSql(schema.columns()));
+      }
+    }
+  }
+
+  private static void checkPrimaryKey(
+      StreamId stream, Map<String, String> options, StreamSchema schema) {
+    List<String> key = PRIMARY_KEY.get(options);
+    if (FORMAT.get(options) == Format.RAW) {
+      throw INVALID.error(
+          "Cannot give stream %s a primary key: its format is raw. Use the json format.", stream);
+    }
+    if (options.containsKey(KEY_FIELDS.key()) && !KEY_FIELDS.get(options).equals(key)) {
+      throw INVALID.error(
+          "Option 'key.fields' of stream %s differs from its primary key, which is what records are keyed by. Remove the option.",
+          stream);
+    }
+    for (String name : key) {
+      if (!schema.findColumn(name).orElseThrow().type().children().isEmpty()) {
+        throw INVALID.error(
+            "Cannot use the nested column '%s' in the primary key of stream %s. Use columns of simple types.",
+            name, stream);
       }
     }
   }
@@ -86,6 +154,11 @@ public final class StreamOptions {
             "Cannot change option '%s' of stream %s: it is fixed at creation. Create another stream.",
             option.key(), stream);
       }
+    }
+    if (!PRIMARY_KEY.get(after).isEmpty() && PARTITIONS.get(after) > PARTITIONS.get(before)) {
+      throw INVALID.error(
+          "Cannot add partitions to stream %s: it has a primary key, and keys would move away from their earlier records. Copy it to a stream with more partitions.",
+          stream);
     }
     if (PARTITIONS.get(after) < PARTITIONS.get(before)) {
       throw INVALID.error(

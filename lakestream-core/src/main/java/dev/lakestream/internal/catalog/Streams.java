@@ -2,9 +2,11 @@ package dev.lakestream.internal.catalog;
 
 import dev.lakestream.api.LakestreamException;
 import dev.lakestream.api.StreamId;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.UnaryOperator;
 
 /** The streams of a warehouse. An attached warehouse refuses every change. */
 public interface Streams {
@@ -35,8 +37,22 @@ public interface Streams {
 
   StreamDescriptor create(StreamId id, StreamSpec spec);
 
-  /** Sets the options given and keeps the others. Raising {@code partitions} adds partitions. */
-  StreamDescriptor setOptions(StreamId id, Map<String, String> changes);
+  /**
+   * Changes its settings all at once. Raising {@code partitions} adds partitions. If another change
+   * comes between, {@code change} is called again.
+   */
+  StreamDescriptor alter(StreamId id, UnaryOperator<StreamSettings> change);
+
+  /** Sets the options given and keeps the others. */
+  default StreamDescriptor setOptions(StreamId id, Map<String, String> changes) {
+    return alter(
+        id,
+        settings -> {
+          Map<String, String> options = new HashMap<>(settings.options());
+          options.putAll(changes);
+          return settings.withOptions(options);
+        });
+  }
 
   /** Stops its writers, drops its tables and frees its name. Its objects stay where they are. */
   void drop(StreamId id);

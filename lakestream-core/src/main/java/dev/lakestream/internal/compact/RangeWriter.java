@@ -27,6 +27,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Writes consecutive WAL sections of one log and one schema version as a compacted range. */
 final class RangeWriter implements AutoCloseable {
+  private static final long HOUR_MILLIS = 3_600_000;
+
   private final Storage storage;
   private final StreamDescriptor stream;
   private final LogRef log;
@@ -63,6 +65,10 @@ final class RangeWriter implements AutoCloseable {
   void write(IndexRecord source, RecordBatch records) {
     if (records.offsets().get(0) == source.baseOffset()) {
       appends.add(Append.of(source));
+    }
+    // Row groups follow the hours, so that a filter on time reads little of a slow stream's file.
+    if (data != null && records.timestampMillis(0) / HOUR_MILLIS > maxTimestamp / HOUR_MILLIS) {
+      data.suggestCut();
     }
     for (int row = 0; row < records.size(); row++) {
       minTimestamp = Math.min(minTimestamp, records.timestampMillis(row));
@@ -116,6 +122,7 @@ final class RangeWriter implements AutoCloseable {
         last.key().cumulativeSize() - sizeBefore,
         data == null ? null : data.finish(footer),
         deadLetters == null ? null : deadLetters.finish(footer),
+        data == null ? List.of() : data.rowGroupCuts(),
         first.schemaVersion(),
         minTimestamp,
         maxTimestamp);

@@ -26,7 +26,7 @@ public record Append(String location, long baseOffset, long createdMillis) {
     return Map.of(FOOTER_KEY, new String(StoredJson.write(new Footer(appends)), UTF_8));
   }
 
-  static List<Append> fetchAll(ObjectStore objects, CompactedRange range) {
+  public static List<Append> fetchAll(ObjectStore objects, CompactedRange range) {
     if (range.files().isEmpty()) {
       return List.of();
     }

@@ -13,6 +13,7 @@ import org.jspecify.annotations.Nullable;
  * @param payloadBytes the WAL bytes that the range replaces
  * @param data the records that fit the schema, if any did
  * @param deadLetters the others, if there were any
+ * @param rowGroupCuts the first offset of each row group of the data but the first
  * @param schemaVersion the schema that its rows are encoded with on replay
  */
 public record CompactedRange(
@@ -23,6 +24,7 @@ public record CompactedRange(
     long payloadBytes,
     @Nullable ParquetObject data,
     @Nullable ParquetObject deadLetters,
+    List<Long> rowGroupCuts,
     int schemaVersion,
     long minTimestamp,
     long maxTimestamp)

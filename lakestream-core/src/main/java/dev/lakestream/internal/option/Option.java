@@ -22,10 +22,19 @@ import java.util.stream.Collectors;
  *
  * @param expected what a value must look like, to finish the sentence "It must be"
  * @param parser throws a runtime exception for text that it cannot read
+ * @param description what the manual says of it, in Markdown
  */
 public record Option<T>(
-    String key, String defaultText, String expected, Function<String, T> parser) {
+    String key,
+    String defaultText,
+    String expected,
+    Function<String, T> parser,
+    String description) {
   private static final Pattern AMOUNT = Pattern.compile("([0-9]+)\\s*([a-z]*)");
+
+  public Option(String key, String defaultText, String expected, Function<String, T> parser) {
+    this(key, defaultText, expected, parser, "");
+  }
 
   public static Option<Integer> integer(String key, int defaultValue, int least, int most) {
     return new Option<>(
@@ -95,6 +104,10 @@ public record Option<T>(
             key, owner, String.join(", ", new TreeSet<>(known)));
       }
     }
+  }
+
+  public Option<T> describedAs(String text) {
+    return new Option<>(key, defaultText, expected, parser, text);
   }
 
   public T get(Map<String, String> options) {

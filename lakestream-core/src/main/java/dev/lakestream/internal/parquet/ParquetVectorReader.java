@@ -1,6 +1,7 @@
 package dev.lakestream.internal.parquet;
 
 import dev.lakestream.api.LakestreamException;
+import dev.lakestream.internal.filter.Filter;
 import dev.lakestream.internal.schema.Column;
 import dev.lakestream.internal.schema.StreamColumns;
 import dev.lakestream.internal.store.ObjectStore;
@@ -45,14 +46,18 @@ public final class ParquetVectorReader implements AutoCloseable {
   private boolean closed;
   private @Nullable LakestreamException failure;
 
-  /** Reads the footer, and starts to fetch the rows with offsets in [fromOffset, untilOffset). */
+  /**
+   * Reads the footer, and starts to fetch the rows with offsets in [fromOffset, untilOffset). Row
+   * groups that cannot match the filter are left out.
+   */
   public ParquetVectorReader(
       ObjectStore objects,
       Executor readAhead,
       ParquetObject file,
       List<Column> wanted,
       long fromOffset,
-      long untilOffset) {
+      long untilOffset,
+      Filter filter) {
     this.objects = objects;
     this.readAhead = readAhead;
     this.file = file;
@@ -69,7 +74,8 @@ public final class ParquetVectorReader implements AutoCloseable {
         LongStatistics range = offsetRange(rowGroup);
         if (fromOffset < untilOffset
             && range.getMax() >= fromOffset
-            && range.getMin() < untilOffset) {
+            && range.getMin() < untilOffset
+            && filter.mayMatch(new RowGroupBounds(schema, rowGroup))) {
           rowGroups.add(rowGroup);
         }
       }

@@ -8,9 +8,11 @@ import dev.lakestream.internal.schema.StreamColumns;
 import dev.lakestream.internal.store.ObjectStore;
 import dev.lakestream.internal.vector.BytesVector;
 import dev.lakestream.internal.vector.ListVector;
+import dev.lakestream.internal.vector.LongVector;
 import dev.lakestream.internal.vector.StructVector;
 import dev.lakestream.internal.vector.ValueVector;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import org.apache.parquet.column.ColumnDescriptor;
@@ -23,6 +25,7 @@ import org.apache.parquet.schema.MessageType;
 /** Streams vectors to one Parquet object. Not safe for use by several threads at once. */
 public final class ParquetVectorWriter implements AutoCloseable {
   private static final long ROW_GROUP_BYTES = 16 << 20;
+  private static final long LEAST_ROW_GROUP_BYTES = 1 << 20;
   private static final long MAX_BYTES_IN_MEMORY = 64 << 20;
   private static final int SLICE_ROWS = 1024;
   private static final int SLICE_BYTES = 512 << 10;
@@ -34,6 +37,9 @@ public final class ParquetVectorWriter implements AutoCloseable {
   private final SealedUpload output;
   private final ParquetFileWriter file;
   private final RowGroupWriter rowGroup;
+  private final int offsetField;
+  private final List<Long> rowGroupCuts = new ArrayList<>();
+  private boolean cutIsDue;
   private long rowCount;
   private boolean writable = true;
 
@@ -46,6 +52,7 @@ public final class ParquetVectorWriter implements AutoCloseable {
     this.key = key;
     this.uri = objects.uri(key);
     this.rowGroupBytes = rowGroupBytes;
+    this.offsetField = columns.indexOf(StreamColumns.OFFSET);
     MessageType schema = ParquetSchemas.of(columns);
     ParquetProperties properties = properties();
     rowGroup = new RowGroupWriter(schema, properties);
@@ -84,11 +91,14 @@ public final class ParquetVectorWriter implements AutoCloseable {
     try {
       for (int from = 0, until; from < rows.size(); from = until) {
         until = sliceEnd(rows, from);
-        rowGroup.write(rows, from, until);
-        if (rowGroup.estimatedSize() >= rowGroupBytes
-            || rowGroup.bytesInMemory() >= MAX_BYTES_IN_MEMORY) {
+        if (cutIsDue) {
           rowGroup.flushTo(file);
+          rowGroupCuts.add(((LongVector) rows.field(offsetField)).get(from));
         }
+        rowGroup.write(rows, from, until);
+        cutIsDue =
+            rowGroup.estimatedSize() >= rowGroupBytes
+                || rowGroup.bytesInMemory() >= MAX_BYTES_IN_MEMORY;
       }
     } catch (IOException e) {
       throw failed(e);
@@ -120,6 +130,18 @@ public final class ParquetVectorWriter implements AutoCloseable {
       }
     }
     return bytes;
+  }
+
+  /**
+   * Starts another row group with the next row, unless this one is too small to be worth a request.
+   */
+  public void suggestCut() {
+    cutIsDue |= rowGroup.estimatedSize() >= LEAST_ROW_GROUP_BYTES;
+  }
+
+  /** The first offset of each row group but the first. */
+  public List<Long> rowGroupCuts() {
+    return List.copyOf(rowGroupCuts);
   }
 
   public long rowCount() {

@@ -14,4 +14,9 @@ interface BatchSource<B> {
   Batches<B> openCompacted(LogSlice slice, CompactedRange range);
 
   LongVector offsets(B batch);
+
+  B select(B batch, int[] rows);
+
+  /** Gives the {@link KeySource#COLUMNS} of the same records, and tells no listener. */
+  BatchSource<RowBatch> keys();
 }

@@ -13,12 +13,16 @@ import org.jspecify.annotations.Nullable;
 
 /** Rows of columns that the reader declared, decoded from the records of any stream. */
 final class DeclaredRowSource implements BatchSource<RowBatch> {
+  private final Storage storage;
+  private final StreamSchema declared;
   private final RecordSource records;
   private final RowDecoder decoder;
   private final ScanListener listener;
 
   DeclaredRowSource(
       Storage storage, StreamSchema declared, List<Column> wanted, ScanListener listener) {
+    this.storage = storage;
+    this.declared = declared;
     this.records = new RecordSource(storage, true);
     this.decoder = new RowDecoder(declared, Format.JSON, StreamOptions.Replay.EXACT, wanted);
     this.listener = listener;
@@ -45,5 +49,15 @@ final class DeclaredRowSource implements BatchSource<RowBatch> {
     return records
         .openCompacted(slice, range)
         .map(batch -> fromRecords(slice, range.schemaVersion(), batch));
+  }
+
+  @Override
+  public RowBatch select(RowBatch batch, int[] rows) {
+    return batch.select(rows);
+  }
+
+  @Override
+  public BatchSource<RowBatch> keys() {
+    return new DeclaredRowSource(storage, declared, KeySource.COLUMNS, ScanListener.NONE);
   }
 }

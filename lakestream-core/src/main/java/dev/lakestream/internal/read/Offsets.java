@@ -2,12 +2,16 @@ package dev.lakestream.internal.read;
 
 import dev.lakestream.api.LakestreamException;
 import dev.lakestream.internal.catalog.StreamDescriptor;
+import dev.lakestream.internal.log.Append;
+import dev.lakestream.internal.log.CompactedExtras;
+import dev.lakestream.internal.log.IndexRecord;
 import dev.lakestream.internal.log.LogIndex;
 import dev.lakestream.internal.log.LogRef;
 import dev.lakestream.internal.log.TrimMarks;
 import dev.lakestream.internal.store.Storage;
-import dev.lakestream.internal.vector.RecordBatch;
+import java.time.Instant;
 import java.util.List;
+import java.util.Map;
 import java.util.OptionalLong;
 
 /** Finds places in a stream's partitions. Lists are in partition order. */
@@ -41,32 +45,61 @@ public final class Offsets {
   /** The first offset whose record has that timestamp or a later one, if there is any. */
   public static OptionalLong findByTimestamp(
       Storage storage, StreamDescriptor stream, int partition, long timestampMillis) {
-    LogRef log = stream.log(partition);
-    long first = TrimMarks.fetch(storage, log);
-    return new LogIndex(storage, log)
-        .records(first, LogIndex.UNBOUNDED)
-        .filter(record -> record.maxTimestamp() >= timestampMillis)
-        .map(
-            record ->
-                new LogSlice(
-                    stream, partition, Math.max(first, record.baseOffset()), record.endOffset()))
-        .flatMapToLong(slice -> search(storage, slice, timestampMillis).stream())
+    return findByTimestamp(storage, stream, Map.of(partition, timestampMillis)).values().stream()
+        .mapToLong(offset -> offset)
         .findFirst();
   }
 
-  private static OptionalLong search(Storage storage, LogSlice slice, long timestampMillis) {
-    try (StreamScanner<RecordBatch> scanner =
-        StreamScanner.ofEnvelopes(storage, TrimPolicy.SKIP, ScanListener.NONE)) {
-      scanner.add("", slice);
-      for (Fetched<RecordBatch> step = scanner.take(); step != null; step = scanner.take()) {
-        RecordBatch batch = step.batch();
-        for (int row = 0; batch != null && row < batch.size(); row++) {
-          if (batch.timestampMillis(row) >= timestampMillis) {
-            return OptionalLong.of(batch.offsets().get(row));
-          }
-        }
+  /** The same for many partitions at once. One that has no such record is left out. */
+  public static Map<Integer, Long> findByTimestamp(
+      Storage storage, StreamDescriptor stream, Map<Integer, Long> millisByPartition) {
+    return TimestampSearch.run(storage, stream, millisByPartition);
+  }
+
+  /**
+   * Where each partition ended at that time, by the metadata store's clock, but not below its
+   * earliest offset.
+   */
+  public static List<Long> asOf(Storage storage, StreamDescriptor stream, long millis) {
+    return storage.inParallel(
+        stream.logs(), log -> storage.retrying(() -> asOf(storage, log, millis)));
+  }
+
+  private static long asOf(Storage storage, LogRef log, long millis) {
+    LogIndex index = new LogIndex(storage, log);
+    long low = TrimMarks.fetch(storage, log);
+    long high = index.fetchEndOffset();
+    IndexRecord firstLater = null;
+    while (low < high) {
+      long middle = low + (high - low) / 2;
+      IndexRecord record = index.find(middle).orElseThrow(() -> index.endsBefore(middle + 1));
+      if (record.createdMillis() <= millis) {
+        low = record.endOffset();
+      } else {
+        firstLater = record;
+        high = record.baseOffset();
       }
-      return OptionalLong.empty();
     }
+    return firstLater == null
+        ? low
+        : Math.max(low, firstAppendedAfter(storage, log, firstLater, millis));
+  }
+
+  private static long firstAppendedAfter(
+      Storage storage, LogRef log, IndexRecord record, long millis) {
+    CompactedExtras compacted = record.compacted();
+    if (compacted != null) {
+      return Append.fetchAll(storage.objects(), compacted.range()).stream()
+          .filter(append -> append.createdMillis() > millis)
+          .mapToLong(Append::baseOffset)
+          .findFirst()
+          .orElse(record.endOffset());
+    }
+    if (!record.isWal()) {
+      throw LakestreamException.Kind.INVALID.error(
+          "Cannot tell where %s ended at %s: Ursa has compacted that part, and kept no append times. Filter on the records' timestamps instead.",
+          log, Instant.ofEpochMilli(millis));
+    }
+    return record.baseOffset();
   }
 }

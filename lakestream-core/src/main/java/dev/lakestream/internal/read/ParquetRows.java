@@ -24,12 +24,18 @@ final class ParquetRows implements Batches<RowBatch> {
   ParquetRows(
       Storage storage, LogSlice slice, ParquetObject file, List<Column> wanted, boolean dense) {
     List<Column> columns = new ArrayList<>(wanted);
-    if (!dense && !columns.contains(StreamColumns.OFFSET)) {
+    if ((!dense || slice.filter().prunes()) && !columns.contains(StreamColumns.OFFSET)) {
       columns.add(StreamColumns.OFFSET);
     }
     this.reader =
         new ParquetVectorReader(
-            storage.objects(), storage.executor(), file, columns, slice.from(), slice.until());
+            storage.objects(),
+            storage.executor(),
+            file,
+            columns,
+            slice.from(),
+            slice.until(),
+            slice.filter());
     this.wantedCount = wanted.size();
     this.offsetField = columns.indexOf(StreamColumns.OFFSET);
     this.nextOffset = slice.from();

@@ -27,7 +27,8 @@ final class RecordSource implements BatchSource<RecordBatch> {
   }
 
   @Override
-  public Batches<RecordBatch> openCompacted(LogSlice slice, CompactedRange range) {
+  public Batches<RecordBatch> openCompacted(LogSlice filtered, CompactedRange range) {
+    LogSlice slice = filtered.byPositionOnly();
     ParquetObject data = range.data();
     ParquetObject deadLetters = range.deadLetters();
     Batches<RecordBatch> good =
@@ -41,5 +42,15 @@ final class RecordSource implements BatchSource<RecordBatch> {
     return rebuildsValues
         ? ReplayedRecords.ofData(storage, slice, data, schemaVersion)
         : ReplayedRecords.ofEnvelopes(storage, slice, data);
+  }
+
+  @Override
+  public RecordBatch select(RecordBatch batch, int[] rows) {
+    return batch.select(rows);
+  }
+
+  @Override
+  public BatchSource<RowBatch> keys() {
+    return new KeySource(new RecordSource(storage, true));
   }
 }

@@ -14,4 +14,10 @@ public record RowBatch(LongVector offsets, StructVector rows, boolean logAppendT
   public int size() {
     return offsets.size();
   }
+
+  /** A copy of these rows. */
+  public RowBatch select(int[] kept) {
+    return new RowBatch(
+        (LongVector) offsets.select(kept), (StructVector) rows.select(kept), logAppendTime);
+  }
 }

@@ -100,7 +100,7 @@ public final class RowDecoder {
   private ValueVector column(Column column, int partition, RecordBatch records, StructVector rows) {
     for (int i = 0; i < schemaColumns.size(); i++) {
       if (schemaColumns.get(i).id() == column.id()) {
-        return rows.field(i);
+        return NestedFields.select(rows.field(i), schemaColumns.get(i).type(), column.type());
       }
     }
     if (column.equals(StreamColumns.PARTITION)) {
@@ -111,8 +111,8 @@ public final class RowDecoder {
       return records.timestamps();
     } else if (column.equals(StreamColumns.KEY)) {
       return records.keys();
-    } else if (column.equals(StreamColumns.HEADERS)) {
-      return records.headers();
+    } else if (column.id() == StreamColumns.HEADERS.id()) {
+      return NestedFields.select(records.headers(), StreamColumns.HEADERS.type(), column.type());
     } else if (column.equals(StreamColumns.TOMBSTONE)) {
       return tombstones(records.values());
     } else if (column.equals(StreamColumns.RAW)) {
@@ -121,7 +121,7 @@ public final class RowDecoder {
     throw new IllegalArgumentException("The stream has no column " + column);
   }
 
-  private static LongVector tombstones(BytesVector values) {
+  static LongVector tombstones(BytesVector values) {
     LongVector tombstones = new LongVector(values.size());
     for (int row = 0; row < values.size(); row++) {
       tombstones.append(values.isNull(row) ? 1 : 0);

@@ -61,7 +61,7 @@ final class RowSource implements BatchSource<RowBatch> {
   public Batches<RowBatch> openCompacted(LogSlice slice, CompactedRange range) {
     ParquetObject deadLetters = range.deadLetters();
     if (deadLetters != null) {
-      rejectAll(slice, deadLetters);
+      rejectAll(slice.byPositionOnly(), deadLetters);
     }
     ParquetObject data = range.data();
     if (data == null) {
@@ -98,5 +98,15 @@ final class RowSource implements BatchSource<RowBatch> {
           reason);
     }
     listener.onDeadLetter(slice.log(), offset, reason);
+  }
+
+  @Override
+  public RowBatch select(RowBatch batch, int[] rows) {
+    return batch.select(rows);
+  }
+
+  @Override
+  public BatchSource<RowBatch> keys() {
+    return new RowSource(storage, KeySource.COLUMNS, ScanListener.NONE);
   }
 }

@@ -2,7 +2,7 @@ package dev.lakestream.internal.read;
 
 import dev.lakestream.internal.log.LogRef;
 
-/** Hears of the records that a scan leaves out. Called on the thread that polls. */
+/** Hears what a scan fetches and leaves out. Called on the thread that polls. */
 public interface ScanListener {
   /** Logs what was left out, and nothing more. */
   ScanListener NONE = new ScanListener() {};
@@ -12,4 +12,10 @@ public interface ScanListener {
 
   /** The offsets [from, until) were trimmed, and the scan was told to skip such. */
   default void onSkipped(LogRef log, long from, long until) {}
+
+  /** The index showed that none of this many offsets can match the slice's filter. */
+  default void onPruned(long offsets) {}
+
+  /** This many more bytes have come from the object store. */
+  default void onFetched(long bytes) {}
 }

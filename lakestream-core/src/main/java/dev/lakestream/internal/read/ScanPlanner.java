@@ -9,6 +9,7 @@ import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
+import java.util.stream.Stream;
 
 /** Cuts bounded slices into tasks of about equal work, whatever the partition count. */
 public final class ScanPlanner {
@@ -22,11 +23,16 @@ public final class ScanPlanner {
   public record Piece(int partition, long from, long until, long bytes) implements Serializable {}
 
   /**
-   * Cuts each slice into pieces of about {@code targetBytes}, in order, that together cover it. An
-   * empty slice gives none.
+   * Cuts each slice into pieces of about {@code targetBytes}, in order, between index records and
+   * between the row groups of a compacted file. Together they cover all that the index does not
+   * show its filter to rule out.
    */
   public static List<Piece> cut(Storage storage, List<LogSlice> slices, long targetBytes) {
-    return storage.inParallel(slices, slice -> cut(storage, slice, targetBytes)).stream()
+    return storage
+        .inParallel(
+            slices.stream().filter(LogSlice::mayMatch).toList(),
+            slice -> cut(storage, slice, targetBytes))
+        .stream()
         .flatMap(List::stream)
         .toList();
   }
@@ -52,22 +58,39 @@ public final class ScanPlanner {
   private static List<Piece> cut(Storage storage, LogSlice slice, long targetBytes) {
     List<Piece> pieces = new ArrayList<>();
     long from = slice.from();
-    long bytes = 0;
     Iterator<IndexRecord> records =
         new LogIndex(storage, slice.log()).records(slice.from(), slice.until()).iterator();
     while (records.hasNext()) {
       IndexRecord record = records.next();
-      long until = Math.min(record.endOffset(), slice.until());
-      long wanted = until - Math.max(record.baseOffset(), slice.from());
-      bytes +=
-          (long) Math.ceil((double) storedBytes(record) * wanted / record.value().recordCount());
-      if (bytes >= targetBytes || until == slice.until()) {
-        pieces.add(new Piece(slice.partition(), from, until, bytes));
-        from = until;
-        bytes = 0;
+      for (long end : cutsIn(record)) {
+        long until = Math.min(end, slice.until());
+        if (from < until && slice.between(from, until).mayMatch(record)) {
+          double share = (double) (until - from) / record.value().recordCount();
+          long bytes = (long) Math.ceil(storedBytes(record) * share);
+          add(pieces, new Piece(slice.partition(), from, until, bytes), targetBytes);
+        }
+        from = Math.max(from, until);
       }
     }
     return pieces;
+  }
+
+  /** A piece may span what is ruled out: its scan passes over that again. */
+  private static void add(List<Piece> pieces, Piece next, long targetBytes) {
+    Piece last = pieces.isEmpty() ? null : pieces.get(pieces.size() - 1);
+    if (last == null || last.bytes() >= targetBytes) {
+      pieces.add(next);
+    } else {
+      pieces.set(
+          pieces.size() - 1,
+          new Piece(next.partition(), last.from(), next.until(), last.bytes() + next.bytes()));
+    }
+  }
+
+  private static List<Long> cutsIn(IndexRecord record) {
+    CompactedExtras compacted = record.compacted();
+    List<Long> inside = compacted == null ? List.of() : compacted.range().rowGroupCuts();
+    return Stream.concat(inside.stream(), Stream.of(record.endOffset())).toList();
   }
 
   private static long storedBytes(IndexRecord record) {

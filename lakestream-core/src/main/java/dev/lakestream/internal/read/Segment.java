@@ -15,20 +15,22 @@ final class Segment {
   final IndexRecord record;
   final long from;
   final long until;
-  final boolean isVoid;
+
+  /** Whether it is void, or cannot match the filter. */
+  final boolean isPassed;
 
   /** Set once its WAL bytes have been asked for. */
   WalPrefetcher.@Nullable Download download;
 
-  Segment(long number, IndexRecord record, long from, long until, boolean isVoid) {
+  Segment(long number, IndexRecord record, long from, long until, boolean isPassed) {
     this.number = number;
     this.record = record;
     this.from = from;
     this.until = until;
-    this.isVoid = isVoid;
+    this.isPassed = isPassed;
   }
 
   boolean needsWalBytes() {
-    return !isVoid && record.isWal();
+    return !isPassed && record.isWal();
   }
 }

@@ -22,6 +22,7 @@ import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
 import java.util.function.LongSupplier;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -50,8 +51,13 @@ final class SliceScan<B> {
   private long position;
   private boolean behind = true;
   private long fenceCheckedMillis;
+  private final @Nullable Supplier<LatestOffsets> findLatest;
+  private @Nullable LatestOffsets latest;
 
-  SliceScan(String id, LogSlice slice, Shared<B> shared) {
+  /** {@code findLatest} is null to give every record. */
+  SliceScan(
+      String id, LogSlice slice, Shared<B> shared, @Nullable Supplier<LatestOffsets> findLatest) {
+    this.findLatest = findLatest;
     this.id = id;
     this.slice = slice;
     this.shared = shared;
@@ -87,6 +93,11 @@ final class SliceScan<B> {
     if (isFinished()) {
       return;
     }
+    if (slice.until() != LogIndex.UNBOUNDED && !slice.between(position, slice.until()).mayMatch()) {
+      shared.listener().onPruned(slice.until() - position);
+      position = slice.until();
+      return;
+    }
     Storage storage = shared.storage();
     List<IndexRecord> page;
     try {
@@ -115,7 +126,11 @@ final class SliceScan<B> {
       long until = Math.min(record.endOffset(), slice.until());
       segments.add(
           new Segment(
-              shared.segmentNumbers().getAsLong(), record, from, until, copies.isVoid(record)));
+              shared.segmentNumbers().getAsLong(),
+              record,
+              from,
+              until,
+              !slice.mayMatch(record) || copies.isVoid(record)));
       from = until;
     }
     planned.addAll(segments);
@@ -128,9 +143,15 @@ final class SliceScan<B> {
     if (segment == null) {
       return new Fetched<>(id, slice, null, position, null);
     }
+    if (findLatest != null && latest == null && !segment.isPassed) {
+      latest = findLatest.get();
+    }
+    if (segment.isPassed && !slice.mayMatch(segment.record)) {
+      shared.listener().onPruned(segment.until - position);
+    }
     B batch;
     try {
-      batch = segment.isVoid ? null : batchesOf(segment).next();
+      batch = segment.isPassed ? null : batchesOf(segment).next();
     } catch (LakestreamException e) {
       replanIfReplaced(segment, e);
       return new Fetched<>(id, slice, null, position, null);
@@ -144,7 +165,20 @@ final class SliceScan<B> {
     if (position == segment.until) {
       dropHead();
     }
-    return new Fetched<>(id, slice, batch, position, segment.record);
+    return new Fetched<>(
+        id, slice, batch == null ? null : onlyLatest(batch), position, segment.record);
+  }
+
+  private @Nullable B onlyLatest(B batch) {
+    if (latest == null) {
+      return batch;
+    }
+    LongVector offsets = shared.source().offsets(batch);
+    int[] rows = latest.rowsIn(offsets);
+    if (rows.length == 0) {
+      return null;
+    }
+    return rows.length == offsets.size() ? batch : shared.source().select(batch, rows);
   }
 
   /** Frees what it holds. It can still be planned again. */
@@ -173,7 +207,7 @@ final class SliceScan<B> {
 
   private Batches<B> batchesOf(Segment segment) {
     if (open == null) {
-      LogSlice part = new LogSlice(slice.stream(), slice.partition(), segment.from, segment.until);
+      LogSlice part = slice.between(segment.from, segment.until);
       CompactedExtras compacted = segment.record.compacted();
       int schemaVersion = segment.record.schemaVersion();
       open =

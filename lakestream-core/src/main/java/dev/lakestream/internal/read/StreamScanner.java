@@ -20,6 +20,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -47,15 +48,22 @@ public final class StreamScanner<B> implements AutoCloseable {
   private final Set<SliceScan<B>> paused = new HashSet<>();
   private final Deque<SliceScan<B>> finished = new ArrayDeque<>();
 
+  private final AtomicLong unreportedBytes = new AtomicLong();
+  private boolean latestPerKey;
   private long nextSweepMillis;
 
   private StreamScanner(
-      Storage storage, BatchSource<B> source, TrimPolicy trimPolicy, ScanListener listener) {
+      Storage unmetered,
+      Function<Storage, BatchSource<B>> source,
+      TrimPolicy trimPolicy,
+      ScanListener listener) {
+    Storage storage =
+        unmetered.withObjects(new MeteredObjects(unmetered.objects(), unreportedBytes));
     this.signals = new AppendSignals(storage);
     this.shared =
         new SliceScan.Shared<>(
             storage,
-            source,
+            source.apply(storage),
             new WalPrefetcher(storage),
             trimPolicy,
             listener,
@@ -65,7 +73,8 @@ public final class StreamScanner<B> implements AutoCloseable {
   /** Reads every record as it was written, dead letters and tombstones too. */
   public static StreamScanner<RecordBatch> ofRecords(
       Storage storage, TrimPolicy trimPolicy, ScanListener listener) {
-    return new StreamScanner<>(storage, new RecordSource(storage, true), trimPolicy, listener);
+    return new StreamScanner<>(
+        storage, metered -> new RecordSource(metered, true), trimPolicy, listener);
   }
 
   /**
@@ -74,18 +83,20 @@ public final class StreamScanner<B> implements AutoCloseable {
    */
   public static StreamScanner<RecordBatch> ofEnvelopes(
       Storage storage, TrimPolicy trimPolicy, ScanListener listener) {
-    return new StreamScanner<>(storage, new RecordSource(storage, false), trimPolicy, listener);
+    return new StreamScanner<>(
+        storage, metered -> new RecordSource(metered, false), trimPolicy, listener);
   }
 
   /**
    * Reads the rows of the stream's table: tombstones are in, and dead letters are not.
    *
-   * @param columns any of {@link StreamSchema#tableColumns()}, each once, in any order; or none
+   * @param columns any of {@link StreamSchema#tableColumns()}, in any order; or none. A ROW, at any
+   *     depth, may have only some of its fields.
    */
   public static StreamScanner<RowBatch> ofRows(
       Storage storage, List<Column> columns, TrimPolicy trimPolicy, ScanListener listener) {
     return new StreamScanner<>(
-        storage, new RowSource(storage, columns, listener), trimPolicy, listener);
+        storage, metered -> new RowSource(metered, columns, listener), trimPolicy, listener);
   }
 
   /**
@@ -102,12 +113,36 @@ public final class StreamScanner<B> implements AutoCloseable {
       TrimPolicy trimPolicy,
       ScanListener listener) {
     return new StreamScanner<>(
-        storage, new DeclaredRowSource(storage, declared, columns, listener), trimPolicy, listener);
+        storage,
+        metered -> new DeclaredRowSource(metered, declared, columns, listener),
+        trimPolicy,
+        listener);
+  }
+
+  /**
+   * From now on, a slice that is added gives only the last record of each key, and no tombstone. It
+   * must be bounded and reach to the end of what is wanted of its partition. It is read twice, and
+   * its distinct keys are held in memory during the first pass.
+   */
+  public StreamScanner<B> latestPerKey() {
+    latestPerKey = true;
+    return this;
+  }
+
+  private LatestOffsets findLatest(LogSlice slice) {
+    return LatestOffsets.find(
+        new StreamScanner<>(
+            shared.storage(),
+            metered -> shared.source().keys(),
+            shared.trimPolicy(),
+            ScanListener.NONE),
+        slice);
   }
 
   /** Starts on a slice, under a name of the caller's choosing. */
   public void add(String id, LogSlice slice) {
-    SliceScan<B> scan = new SliceScan<>(id, slice, shared);
+    SliceScan<B> scan =
+        new SliceScan<>(id, slice, shared, latestPerKey ? () -> findLatest(slice) : null);
     if (scans.putIfAbsent(id, scan) != null) {
       throw new IllegalArgumentException("A slice named '" + id + "' is being read already");
     }
@@ -194,6 +229,7 @@ public final class StreamScanner<B> implements AutoCloseable {
       schedule(scan);
       throw e;
     }
+    shared.listener().onFetched(unreportedBytes.getAndSet(0));
     if (fetched.isLast()) {
       scans.remove(scan.id);
       signals.forget(scan.id);

@@ -33,6 +33,10 @@ public record Storage(
     void sleep(long millis) throws InterruptedException;
   }
 
+  public Storage withObjects(ObjectStore other) {
+    return new Storage(other, metadata, clock, ids, executor, sleeper);
+  }
+
   public long now() {
     return clock.millis();
   }

@@ -8,6 +8,7 @@ import dev.lakestream.api.LakestreamException;
 import dev.lakestream.api.StreamId;
 import dev.lakestream.internal.catalog.Attachment;
 import dev.lakestream.internal.catalog.StreamDescriptor;
+import dev.lakestream.internal.catalog.StreamSettings;
 import dev.lakestream.internal.catalog.StreamSpec;
 import dev.lakestream.internal.catalog.Streams;
 import dev.lakestream.internal.schema.StreamSchema;
@@ -19,6 +20,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.slf4j.Logger;
@@ -99,7 +101,7 @@ public final class UrsaStreams implements Streams {
   }
 
   @Override
-  public StreamDescriptor setOptions(StreamId id, Map<String, String> changes) {
+  public StreamDescriptor alter(StreamId id, UnaryOperator<StreamSettings> change) {
     throw Refusals.of("alter stream " + id);
   }
 

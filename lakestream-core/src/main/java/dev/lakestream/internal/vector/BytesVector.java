@@ -113,4 +113,9 @@ public final class BytesVector extends ValueVector {
       used = starts[newSize];
     }
   }
+
+  @Override
+  ValueVector newEmpty(int capacity) {
+    return new BytesVector(capacity);
+  }
 }

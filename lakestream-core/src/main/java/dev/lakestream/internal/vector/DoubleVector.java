@@ -35,4 +35,9 @@ public final class DoubleVector extends ValueVector {
   void appendValueFrom(ValueVector source, int row) {
     append(((DoubleVector) source).get(row));
   }
+
+  @Override
+  ValueVector newEmpty(int capacity) {
+    return new DoubleVector(capacity);
+  }
 }

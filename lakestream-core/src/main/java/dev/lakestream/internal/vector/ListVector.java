@@ -12,6 +12,15 @@ public final class ListVector extends ValueVector {
     this.bounds = new int[capacity + 1];
   }
 
+  /** A view of the same lists with as many other elements. Neither may change afterwards. */
+  public ListVector withElements(ValueVector newElements) {
+    ListVector view = new ListVector(newElements, 0);
+    view.bounds = bounds;
+    view.size = size;
+    view.shareNullsOf(this);
+    return view;
+  }
+
   public ValueVector elements() {
     return elements;
   }
@@ -55,5 +64,10 @@ public final class ListVector extends ValueVector {
   @Override
   void release(int newSize) {
     elements.truncate(bounds[newSize]);
+  }
+
+  @Override
+  ValueVector newEmpty(int capacity) {
+    return new ListVector(elements.newEmpty(0), capacity);
   }
 }

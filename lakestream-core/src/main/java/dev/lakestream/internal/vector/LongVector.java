@@ -43,4 +43,9 @@ public final class LongVector extends ValueVector {
   void appendValueFrom(ValueVector source, int row) {
     append(((LongVector) source).get(row));
   }
+
+  @Override
+  ValueVector newEmpty(int capacity) {
+    return new LongVector(capacity);
+  }
 }

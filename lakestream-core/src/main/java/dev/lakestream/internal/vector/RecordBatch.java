@@ -80,13 +80,20 @@ public record RecordBatch(
     if (size() == 0 || (offsets.get(0) >= from && offsets.get(size() - 1) < until)) {
       return this;
     }
-    RecordBatch kept = empty(size());
-    for (int row = 0; row < size(); row++) {
-      if (offsets.get(row) >= from && offsets.get(row) < until) {
-        kept.appendFrom(this, row);
-      }
-    }
+    return select(
+        IntStream.range(0, size())
+            .filter(row -> offsets.get(row) >= from && offsets.get(row) < until)
+            .toArray());
+  }
+
+  /** A copy of the records at these rows. */
+  public RecordBatch select(int[] rows) {
     return new RecordBatch(
-        kept.offsets, kept.timestamps, kept.keys, kept.values, kept.headers, logAppendTime);
+        (LongVector) offsets.select(rows),
+        (LongVector) timestamps.select(rows),
+        (BytesVector) keys.select(rows),
+        (BytesVector) values.select(rows),
+        (ListVector) headers.select(rows),
+        logAppendTime);
   }
 }

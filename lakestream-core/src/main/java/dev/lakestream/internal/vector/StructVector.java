@@ -1,6 +1,7 @@
 package dev.lakestream.internal.vector;
 
 import dev.lakestream.internal.schema.Column;
+import java.util.Arrays;
 import java.util.List;
 
 /** Rows, as one vector for each field. Every field of a null row is null. */
@@ -24,6 +25,13 @@ public final class StructVector extends ValueVector {
   /** Rows made of vectors that each hold {@code size} values already. There may be no vector. */
   public static StructVector wrap(List<? extends ValueVector> fields, int size) {
     return new StructVector(fields.toArray(ValueVector[]::new), size);
+  }
+
+  /** A view of the same rows, null ones too, with other fields. Neither may change afterwards. */
+  public StructVector withFields(List<? extends ValueVector> newFields) {
+    StructVector view = wrap(newFields, size);
+    view.shareNullsOf(this);
+    return view;
   }
 
   public int fieldCount() {
@@ -70,5 +78,10 @@ public final class StructVector extends ValueVector {
     for (ValueVector field : fields) {
       field.truncate(newSize);
     }
+  }
+
+  @Override
+  ValueVector newEmpty(int capacity) {
+    return wrap(Arrays.stream(fields).map(field -> field.newEmpty(capacity)).toList(), 0);
   }
 }

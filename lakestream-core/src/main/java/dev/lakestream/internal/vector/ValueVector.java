@@ -85,6 +85,22 @@ public abstract sealed class ValueVector
     size = newSize;
   }
 
+  /** A copy of the values at these rows. */
+  public final ValueVector select(int[] rows) {
+    ValueVector selected = newEmpty(rows.length);
+    for (int row : rows) {
+      selected.appendFrom(this, row);
+    }
+    return selected;
+  }
+
+  final void shareNullsOf(ValueVector other) {
+    nulls = other.nulls;
+    nullCount = other.nullCount;
+  }
+
+  abstract ValueVector newEmpty(int capacity);
+
   /** Roughly how much memory the values take. */
   public abstract long sizeInBytes();
 

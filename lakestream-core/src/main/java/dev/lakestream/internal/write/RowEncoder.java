@@ -9,6 +9,7 @@ import dev.lakestream.internal.catalog.StreamDescriptor;
 import dev.lakestream.internal.catalog.StreamOptions;
 import dev.lakestream.internal.codec.BadRecordException;
 import dev.lakestream.internal.codec.Format;
+import dev.lakestream.internal.codec.KeyCodec;
 import dev.lakestream.internal.codec.RowCodec;
 import dev.lakestream.internal.schema.Column;
 import dev.lakestream.internal.schema.StreamSchema;
@@ -29,8 +30,7 @@ public final class RowEncoder {
   private final StructVector row;
   private final RowCodec valueCodec;
   private final List<ValueVector> keyFields = new ArrayList<>();
-  private final @Nullable RowCodec keyCodec;
-  private final ByteBuilder key = new ByteBuilder(64);
+  private final @Nullable KeyCodec keyCodec;
   private final ByteBuilder value = new ByteBuilder(1024);
 
   public RowEncoder(StreamDescriptor descriptor) {
@@ -40,12 +40,9 @@ public final class RowEncoder {
     this.raw = format == Format.RAW;
     this.row = StructVector.of(schema.columns(), 1);
     this.valueCodec = descriptor.codec(schema.version());
-    List<Column> keyColumns =
-        descriptor.option(StreamOptions.KEY_FIELDS).stream()
-            .map(name -> schema.findColumn(name).orElseThrow())
-            .toList();
+    List<Column> keyColumns = descriptor.keyColumns();
     keyColumns.forEach(column -> keyFields.add(row.field(schema.columns().indexOf(column))));
-    this.keyCodec = keyColumns.isEmpty() ? null : format.codec(keyColumns);
+    this.keyCodec = keyColumns.isEmpty() ? null : descriptor.keyCodec();
   }
 
   /**
@@ -66,9 +63,7 @@ public final class RowEncoder {
     }
     try {
       valueCodec.decode(encodedValue, 0, encodedValue.length, row);
-      key.setSize(0);
-      keyCodec.encode(StructVector.wrap(keyFields, 1), 0, key);
-      return key.toArray();
+      return encodeKey().toArray();
     } catch (BadRecordException e) {
       return null;
     } finally {
@@ -81,18 +76,30 @@ public final class RowEncoder {
    */
   public void writeRow(
       RecordWriter writer, int partition, long timestampMillis, List<Header> headers) {
-    row.finishRow();
-    key.setSize(0);
-    value.setSize(0);
     boolean tombstone = raw && row.field(0).isNull(0);
-    boolean keyed = keyCodec != null && !tombstone;
+    write(writer, partition, timestampMillis, headers, keyCodec != null && !tombstone, tombstone);
+  }
+
+  /** The same, but deletes the row's key. Its other columns may be null, whatever their type. */
+  public void writeTombstone(RecordWriter writer, long timestampMillis, List<Header> headers) {
+    write(writer, RecordWriter.ANY_PARTITION, timestampMillis, headers, true, true);
+  }
+
+  private void write(
+      RecordWriter writer,
+      int partition,
+      long timestampMillis,
+      List<Header> headers,
+      boolean keyed,
+      boolean tombstone) {
+    row.finishRow();
+    value.setSize(0);
+    ByteBuilder key;
     try {
       if (!tombstone) {
         valueCodec.encode(row, 0, value);
       }
-      if (keyed) {
-        requireNonNull(keyCodec).encode(StructVector.wrap(keyFields, 1), 0, key);
-      }
+      key = keyed ? encodeKey() : null;
     } catch (BadRecordException e) {
       throw INVALID.error(
           "Cannot write a row to stream %s: %s. Correct or cast the value.",
@@ -103,10 +110,14 @@ public final class RowEncoder {
     writer.append(
         partition,
         timestampMillis,
-        keyed ? key.array() : null,
-        key.size(),
+        key == null ? null : key.array(),
+        key == null ? 0 : key.size(),
         tombstone ? null : value.array(),
         value.size(),
         headers);
+  }
+
+  private ByteBuilder encodeKey() {
+    return requireNonNull(keyCodec).encode(StructVector.wrap(keyFields, 1), 0);
   }
 }

@@ -2,6 +2,7 @@ package dev.lakestream.internal.write;
 
 import static dev.lakestream.api.LakestreamException.Kind.INVALID;
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
 import dev.lakestream.api.Header;
 import dev.lakestream.api.LakestreamException;
@@ -35,6 +36,7 @@ public final class WalWriter implements RecordWriter {
   private final Destination destination;
   private final @Nullable Duration flushInterval;
   private final ObjectBuffer buffer;
+  private final @Nullable PrimaryKeyRouter primaryKeys;
 
   private int stickyPartition;
   private long sealedObjects;
@@ -63,6 +65,7 @@ public final class WalWriter implements RecordWriter {
     this.destination = destination;
     this.flushInterval = flushInterval;
     this.buffer = new ObjectBuffer(stream);
+    this.primaryKeys = stream.primaryKey().isEmpty() ? null : new PrimaryKeyRouter(stream);
     this.stickyPartition = Math.floorMod(storage.ids().get().hashCode(), stream.partitionCount());
   }
 
@@ -116,6 +119,11 @@ public final class WalWriter implements RecordWriter {
       byte @Nullable [] value,
       int valueLength,
       List<Header> headers) {
+    if (primaryKeys != null && key == null) {
+      byte[] derived = primaryKeys.keyOf(value, valueLength);
+      return buffer(
+          partition, timestampMillis, derived, derived.length, value, valueLength, headers);
+    }
     checkRecord(timestampMillis, (long) keyLength + valueLength, headers);
     checkHealthy();
     while (buffer.isFull()) {
@@ -142,6 +150,9 @@ public final class WalWriter implements RecordWriter {
   }
 
   private int choose(int partition, byte @Nullable [] key, int keyLength) {
+    if (primaryKeys != null) {
+      return primaryKeys.partition(partition, requireNonNull(key), keyLength);
+    }
     if (partition != ANY_PARTITION) {
       return partition;
     }

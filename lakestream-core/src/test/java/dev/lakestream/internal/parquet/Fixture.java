@@ -1,5 +1,6 @@
 package dev.lakestream.internal.parquet;
 
+import dev.lakestream.internal.filter.Filter;
 import dev.lakestream.internal.schema.Column;
 import dev.lakestream.internal.schema.StreamColumns;
 import dev.lakestream.internal.schema.StreamSchema;
@@ -94,7 +95,8 @@ final class Fixture extends ForwardingObjectStore {
 
   List<StructVector> batches(ParquetObject file, List<Column> wanted, long from, long until) {
     List<StructVector> batches = new ArrayList<>();
-    try (var reader = new ParquetVectorReader(this, Runnable::run, file, wanted, from, until)) {
+    try (var reader =
+        new ParquetVectorReader(this, Runnable::run, file, wanted, from, until, Filter.ALL)) {
       for (StructVector batch = reader.next(); batch != null; batch = reader.next()) {
         batches.add(batch);
       }

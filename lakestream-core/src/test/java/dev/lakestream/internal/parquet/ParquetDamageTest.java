@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.lakestream.api.LakestreamException;
+import dev.lakestream.internal.filter.Filter;
 import dev.lakestream.internal.schema.Column;
 import dev.lakestream.internal.vector.StructVector;
 import dev.lakestream.testing.Vectors;
@@ -87,7 +88,8 @@ class ParquetDamageTest {
     List<Column> columns = Fixture.columns("s STRING");
     ParquetObject large =
         store.writeGroups(columns, Fixture.rows(columns, 20_000, new Random(1)), 1000);
-    try (var reader = new ParquetVectorReader(store, Runnable::run, large, columns, 0, 99_000)) {
+    try (var reader =
+        new ParquetVectorReader(store, Runnable::run, large, columns, 0, 99_000, Filter.ALL)) {
       store.delete(large.key());
       assertThat(reader.next().size()).isEqualTo(1000);
       for (int attempt = 0; attempt < 2; attempt++) {

@@ -2,6 +2,7 @@ package dev.lakestream.internal.parquet;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.lakestream.internal.filter.Filter;
 import dev.lakestream.internal.schema.Column;
 import dev.lakestream.internal.schema.ColumnType;
 import dev.lakestream.internal.vector.BytesVector;
@@ -85,7 +86,8 @@ class ParquetVectorReaderTest {
   void oneRowGroupIsReadAheadAndAStalledExecutorDoesNoHarm() {
     ParquetObject file = store.writeGroups(COLUMNS, ROWS, 1000);
     List<Runnable> queued = new ArrayList<>();
-    try (var reader = new ParquetVectorReader(store, queued::add, file, COLUMNS, 0, 99_000)) {
+    try (var reader =
+        new ParquetVectorReader(store, queued::add, file, COLUMNS, 0, 99_000, Filter.ALL)) {
       assertThat(reader.next().size()).isEqualTo(1000);
       assertThat(store.requests).hasSize(2);
       queued.forEach(Runnable::run);

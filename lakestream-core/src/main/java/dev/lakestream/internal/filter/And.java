@@ -1,0 +1,35 @@
+package dev.lakestream.internal.filter;
+
+import dev.lakestream.internal.schema.Column;
+import java.util.List;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+
+/** Every part. Unknown parts stay in it, because its negation depends on them. */
+record And(List<Filter> parts) implements Filter {
+  @Override
+  public boolean mayMatch(Function<Column, Bounds> bounds) {
+    return parts.stream().allMatch(part -> part.mayMatch(bounds));
+  }
+
+  @Override
+  public Filter negate() {
+    return new Or(parts.stream().map(Filter::negate).toList());
+  }
+
+  @Override
+  public boolean prunes() {
+    return parts.stream().anyMatch(Filter::prunes);
+  }
+
+  @Override
+  public Filter restrictedTo(Predicate<Column> kept) {
+    return new And(parts.stream().map(part -> part.restrictedTo(kept)).toList());
+  }
+
+  @Override
+  public String toString() {
+    return parts.stream().map(Filter::toString).collect(Collectors.joining(" AND ", "(", ")"));
+  }
+}
