@@ -5,6 +5,7 @@ import static dev.lakestream.api.LakestreamException.Kind.INVALID;
 import dev.lakestream.api.LakestreamException;
 import dev.lakestream.api.StreamId;
 import dev.lakestream.flink.internal.table.LakestreamTableFactory;
+import dev.lakestream.flink.internal.table.TableOptions;
 import dev.lakestream.internal.catalog.StreamDescriptor;
 import dev.lakestream.internal.warehouse.Warehouse;
 import dev.lakestream.internal.warehouse.WarehouseConfig;
@@ -184,7 +185,8 @@ final class LakestreamCatalog extends TablesOnlyCatalog {
       if (!(change instanceof TableChange.SetOption set)) {
         throw onlyOptions(path);
       }
-      if (LakestreamTableFactory.FLINK_OPTIONS.stream()
+      if (TableOptions.FLINK.stream()
+          .filter(option -> !TableOptions.FORMATS.contains(option))
           .anyMatch(o -> o.key().equals(set.getKey()))) {
         throw INVALID.error(
             "Cannot alter option '%s' of %s: it belongs to Flink's reads and writes, not to the stream. Give it in the statement, as the hint /*+ OPTIONS(...) */.",

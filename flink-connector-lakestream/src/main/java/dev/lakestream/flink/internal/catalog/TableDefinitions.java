@@ -4,24 +4,15 @@ import static dev.lakestream.api.LakestreamException.Kind.INVALID;
 
 import dev.lakestream.api.StreamId;
 import dev.lakestream.flink.internal.table.FlinkTypes;
-import dev.lakestream.flink.internal.table.LakestreamTableFactory;
-import dev.lakestream.flink.internal.table.TableRules;
-import dev.lakestream.flink.internal.table.sink.SinkOptions;
+import dev.lakestream.flink.internal.table.StoredOptions;
 import dev.lakestream.flink.internal.table.source.ReadableMetadata;
-import dev.lakestream.flink.internal.table.source.SourceOptions;
 import dev.lakestream.internal.catalog.StreamDescriptor;
-import dev.lakestream.internal.catalog.StreamOptions;
 import dev.lakestream.internal.catalog.StreamSpec;
-import dev.lakestream.internal.option.Option;
 import dev.lakestream.internal.schema.Column;
-import dev.lakestream.internal.warehouse.WarehouseConfig;
 import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
-import org.apache.flink.configuration.Configuration;
 import org.apache.flink.table.api.DataTypes;
 import org.apache.flink.table.api.Schema;
 import org.apache.flink.table.catalog.CatalogTable;
@@ -33,7 +24,6 @@ import org.apache.flink.table.catalog.WatermarkSpec;
 import org.apache.flink.table.expressions.DefaultSqlFactory;
 import org.apache.flink.table.expressions.ResolvedExpression;
 import org.apache.flink.table.expressions.SqlCallExpression;
-import org.apache.flink.table.factories.FactoryUtil;
 
 /**
  * Turns a Flink table into a stream's definition, and back. The stream's schema holds the physical
@@ -60,21 +50,11 @@ final class TableDefinitions {
   private TableDefinitions() {}
 
   static StreamSpec toSpec(StreamId id, ResolvedCatalogTable table) {
-    Map<String, String> options = new HashMap<>(table.getOptions());
-    checkOptions(id, options);
-    TableRules.check(table);
-    options.remove(FactoryUtil.CONNECTOR.key());
-
-    Map<String, String> streamOptions = new HashMap<>();
+    StoredOptions options =
+        StoredOptions.of(id, table, Thread.currentThread().getContextClassLoader());
+    Map<String, String> streamOptions = options.stream();
     Map<String, String> attributes = new HashMap<>();
-    options.forEach(
-        (key, value) -> {
-          if (StreamOptions.KEYS.contains(key)) {
-            streamOptions.put(key, value);
-          } else {
-            attributes.put(OPTION + key, value);
-          }
-        });
+    options.flink().forEach((key, value) -> attributes.put(OPTION + key, value));
 
     ResolvedSchema schema = table.getResolvedSchema();
     List<Column> physical = new ArrayList<>();
@@ -135,32 +115,6 @@ final class TableDefinitions {
         .comment(stream.comment())
         .options(options)
         .build();
-  }
-
-  private static void checkOptions(StreamId id, Map<String, String> options) {
-    String connector =
-        options.getOrDefault(FactoryUtil.CONNECTOR.key(), LakestreamTableFactory.IDENTIFIER);
-    if (!connector.equals(LakestreamTableFactory.IDENTIFIER)) {
-      throw INVALID.error(
-          "Cannot create %s with 'connector' = '%s': every table of a lakestream catalog is a stream. Write CREATE TEMPORARY TABLE instead.",
-          id, connector);
-    }
-    for (String key : options.keySet()) {
-      if (WarehouseConfig.isKey(key) || key.equals(LakestreamTableFactory.STREAM.key())) {
-        throw INVALID.error(
-            "Cannot create %s with option '%s': a table of a lakestream catalog is a new stream in the catalog's warehouse. Remove the option, or write CREATE TEMPORARY TABLE to use a stream that exists.",
-            id, key);
-      }
-    }
-    Set<String> known = new HashSet<>(StreamOptions.KEYS);
-    known.add(FactoryUtil.CONNECTOR.key());
-    LakestreamTableFactory.FLINK_OPTIONS.forEach(option -> known.add(option.key()));
-    Option.checkKnown(options.keySet(), known, "table " + id);
-    Configuration config = Configuration.fromMap(options);
-    FactoryUtil.validateFactoryOptions(Set.of(), LakestreamTableFactory.FLINK_OPTIONS, config);
-    FactoryUtil.validateWatermarkOptions(LakestreamTableFactory.IDENTIFIER, config);
-    SourceOptions.check(config, id);
-    SinkOptions.check(config, id);
   }
 
   private static Map<String, String> describeExtra(org.apache.flink.table.catalog.Column column) {

@@ -40,6 +40,18 @@ public final class FlinkTypes {
     return column.nullable() ? type.nullable() : type.notNull();
   }
 
+  /** Whether Flink's json format and a stream's read and write values of the type alike. */
+  static boolean isSameInJson(LogicalType type) {
+    return switch (type.getTypeRoot()) {
+      case ROW, ARRAY, MAP -> type.getChildren().stream().allMatch(FlinkTypes::isSameInJson);
+      case BOOLEAN, TINYINT, SMALLINT, INTEGER, BIGINT, FLOAT, DOUBLE, DECIMAL -> true;
+      case CHAR, VARCHAR, BINARY, VARBINARY -> true;
+      case DATE, TIMESTAMP_WITHOUT_TIME_ZONE, TIMESTAMP_WITH_LOCAL_TIME_ZONE -> true;
+      // Flink's format cuts a TIME to whole seconds, and no stream has the other types.
+      default -> false;
+    };
+  }
+
   private static DataType toDataType(ColumnType type) {
     List<Column> children = type.children();
     return switch (type.kind()) {

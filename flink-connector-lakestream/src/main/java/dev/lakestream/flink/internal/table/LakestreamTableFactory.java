@@ -2,37 +2,39 @@ package dev.lakestream.flink.internal.table;
 
 import static dev.lakestream.api.LakestreamException.Kind.INVALID;
 
+import dev.lakestream.api.LakestreamException;
 import dev.lakestream.api.StreamId;
 import dev.lakestream.flink.internal.table.sink.LakestreamTableSink;
-import dev.lakestream.flink.internal.table.sink.SinkOptions;
 import dev.lakestream.flink.internal.table.source.LakestreamTableSource;
-import dev.lakestream.flink.internal.table.source.SourceOptions;
 import dev.lakestream.internal.catalog.StreamDescriptor;
 import dev.lakestream.internal.catalog.StreamOptions;
+import dev.lakestream.internal.catalog.StreamSelection;
 import dev.lakestream.internal.codec.Format;
 import dev.lakestream.internal.option.Option;
+import dev.lakestream.internal.schema.Column;
 import dev.lakestream.internal.warehouse.Warehouse;
 import dev.lakestream.internal.warehouse.WarehouseConfig;
+import java.time.ZoneId;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.List;
+import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.apache.flink.api.common.RuntimeExecutionMode;
 import org.apache.flink.configuration.ConfigOption;
-import org.apache.flink.configuration.ConfigOptions;
 import org.apache.flink.configuration.ExecutionOptions;
 import org.apache.flink.configuration.ReadableConfig;
+import org.apache.flink.table.api.config.TableConfigOptions;
 import org.apache.flink.table.catalog.ObjectIdentifier;
+import org.apache.flink.table.catalog.ResolvedSchema;
+import org.apache.flink.table.catalog.UniqueConstraint;
 import org.apache.flink.table.connector.sink.DynamicTableSink;
 import org.apache.flink.table.connector.source.DynamicTableSource;
-import org.apache.flink.table.factories.DeserializationFormatFactory;
 import org.apache.flink.table.factories.DynamicTableSinkFactory;
 import org.apache.flink.table.factories.DynamicTableSourceFactory;
 import org.apache.flink.table.factories.FactoryUtil;
-import org.apache.flink.table.factories.SerializationFormatFactory;
-import org.apache.flink.table.types.DataType;
 import org.apache.flink.table.types.logical.RowType;
 import org.jspecify.annotations.Nullable;
 
@@ -41,17 +43,9 @@ public final class LakestreamTableFactory
     implements DynamicTableSourceFactory, DynamicTableSinkFactory {
   public static final String IDENTIFIER = "lakestream";
 
-  /** The options that belong to Flink's reads and writes, not to the stream. */
-  public static final Set<ConfigOption<?>> FLINK_OPTIONS =
-      Stream.concat(SourceOptions.ALL.stream(), SinkOptions.ALL.stream())
-          .collect(Collectors.toUnmodifiableSet());
-
-  public static final ConfigOption<String> STREAM = text("stream");
-  private static final ConfigOption<String> VALUE_FORMAT = text("value.format");
-
   private final @Nullable WarehouseConfig catalogWarehouse;
 
-  /** For tables that name their warehouse and stream. Flink's service loader calls this. */
+  /** For tables that name their warehouse and streams. Flink's service loader calls this. */
   public LakestreamTableFactory() {
     this.catalogWarehouse = null;
   }
@@ -66,109 +60,178 @@ public final class LakestreamTableFactory
     return IDENTIFIER;
   }
 
+  /** None here: the warehouse and the streams are asked for with errors that say more. */
   @Override
   public Set<ConfigOption<?>> requiredOptions() {
-    return catalogWarehouse == null ? Set.of(text(WarehouseConfig.WAREHOUSE), STREAM) : Set.of();
+    return Set.of();
   }
 
   @Override
   public Set<ConfigOption<?>> optionalOptions() {
-    Set<ConfigOption<?>> options = new HashSet<>(FLINK_OPTIONS);
-    StreamOptions.KEYS.forEach(key -> options.add(text(key)));
+    Set<ConfigOption<?>> options = new HashSet<>(TableOptions.FLINK);
+    StreamOptions.KEYS.forEach(key -> options.add(TableOptions.text(key)));
     if (catalogWarehouse == null) {
-      WarehouseConfig.KEYS.forEach(key -> options.add(text(key)));
-      options.add(VALUE_FORMAT);
+      options.addAll(TableOptions.SUBJECT);
+      WarehouseConfig.KEYS.forEach(key -> options.add(TableOptions.text(key)));
     }
-    options.removeAll(requiredOptions());
     return options;
   }
 
   @Override
   public DynamicTableSource createDynamicTableSource(Context context) {
-    return new LakestreamTableSource(bind(context, true));
+    Optional<RefusedTable> refused = refusal(context);
+    return refused.isPresent() ? refused.get() : new LakestreamTableSource(bind(context, true));
   }
 
   @Override
   public DynamicTableSink createDynamicTableSink(Context context) {
-    return new LakestreamTableSink(bind(context, false));
+    Optional<RefusedTable> refused = refusal(context);
+    return refused.isPresent() ? refused.get() : new LakestreamTableSink(bind(context, false));
+  }
+
+  private static Optional<RefusedTable> refusal(Context context) {
+    try {
+      KafkaProperties.check(context.getCatalogTable().getOptions());
+      return Optional.empty();
+    } catch (LakestreamException e) {
+      return Optional.of(new RefusedTable(e));
+    }
   }
 
   private TableBinding bind(Context context, boolean reading) {
     TableRules.check(context.getCatalogTable());
-    FactoryUtil.TableFactoryHelper helper = FactoryUtil.createTableFactoryHelper(this, context);
-    FactoryUtil.validateFactoryOptions(this, helper.getOptions());
-    Map<String, String> options = new HashMap<>(context.getCatalogTable().getOptions());
+    FactoryUtil.TableFactoryHelper helper = helper(context);
+    ReadableConfig options = helper.getOptions();
+    FactoryUtil.validateFactoryOptions(this, options);
+    ResolvedSchema schema = context.getCatalogTable().getResolvedSchema();
+    TableFormats formats = new TableFormats(helper, schema, reading);
+
+    ObjectIdentifier name = context.getObjectIdentifier();
+    StreamSelection selection =
+        catalogWarehouse == null
+            ? TableOptions.selection(options)
+            : StreamSelection.named(
+                List.of(new StreamId(name.getDatabaseName(), name.getObjectName())));
     WarehouseConfig warehouse =
-        catalogWarehouse == null ? WarehouseConfig.pickedFrom(options) : catalogWarehouse;
-    StreamDescriptor stream;
+        catalogWarehouse == null ? WarehouseConfig.pickedFrom(options.toMap()) : catalogWarehouse;
+    List<StreamDescriptor> streams;
     try (Warehouse opened = Warehouse.open(warehouse)) {
-      stream = opened.streams().load(streamId(context, helper.getOptions()));
+      streams = selection.resolve(opened.streams());
     }
 
-    DataType physicalType = context.getPhysicalRowDataType();
-    TableBinding.View view = catalogWarehouse == null ? ownFormat(helper, stream, reading) : null;
+    ColumnMatcher matcher = reading ? ColumnMatcher.READING : ColumnMatcher.WRITING;
+    boolean typed =
+        formats.valueName() == null
+            || (catalogWarehouse != null && formats.isPlain(formatName(streams.get(0))));
+    TableBinding.View view;
+    boolean upsert = schema.getPrimaryKey().isPresent();
+    if (typed || canStandInForJson(formats, options, schema, streams, matcher)) {
+      view = typedView(schema, streams, matcher, !typed);
+    } else {
+      TableBinding.Formatted formatted = formats.discover();
+      view = formatted;
+      upsert = TableFormats.isUpsert(schema, formatted.value(), reading);
+    }
     if (catalogWarehouse == null) {
-      // Here it is the table's view of the bytes, not the stream's option.
-      options.remove(FactoryUtil.FORMAT.key());
       helper.validateExcept(WarehouseConfig.KEY_PREFIXES.toArray(String[]::new));
     } else {
       helper.validate();
     }
-    checkStreamOptions(options, stream);
-    if (view == null) {
-      RowType row = (RowType) physicalType.getLogicalType();
-      view = new TableBinding.Typed(ColumnMatcher.match(row, stream, reading));
-    }
+    streams.forEach(stream -> checkStreamOptions(options, formats, stream));
     boolean batch =
         context.getConfiguration().get(ExecutionOptions.RUNTIME_MODE) == RuntimeExecutionMode.BATCH;
-    return new TableBinding(warehouse, stream, helper.getOptions(), physicalType, view, batch);
+    return new TableBinding(
+        warehouse, selection, streams, options, schema, view, upsert, batch, zone(context));
   }
 
-  private StreamId streamId(Context context, ReadableConfig options) {
-    ObjectIdentifier table = context.getObjectIdentifier();
-    return catalogWarehouse == null
-        ? StreamId.parse(options.get(STREAM))
-        : new StreamId(table.getDatabaseName(), table.getObjectName());
+  private static ZoneId zone(Context context) {
+    String zone = context.getConfiguration().get(TableConfigOptions.LOCAL_TIME_ZONE);
+    return zone.equals(TableConfigOptions.LOCAL_TIME_ZONE.defaultValue())
+        ? ZoneId.systemDefault()
+        : ZoneId.of(zone);
   }
 
-  /** The Flink format that the table asks for, or null if the stream's own format will do. */
-  private static TableBinding.@Nullable Formatted ownFormat(
-      FactoryUtil.TableFactoryHelper helper, StreamDescriptor stream, boolean reading) {
-    ReadableConfig options = helper.getOptions();
-    boolean prefixed = options.getOptional(VALUE_FORMAT).isPresent();
-    if (prefixed && options.getOptional(FactoryUtil.FORMAT).isPresent()) {
-      throw INVALID.error("Options 'format' and 'value.format' mean the same. Set only one.");
+  private FactoryUtil.TableFactoryHelper helper(Context context) {
+    Map<String, String> given = context.getCatalogTable().getOptions();
+    Map<String, String> options =
+        catalogWarehouse == null
+            ? TableFormats.withSubjects(given)
+            : StoredOptions.withoutRawBeneath(given);
+    return FactoryUtil.createTableFactoryHelper(
+        this,
+        new FactoryUtil.DefaultDynamicTableContext(
+            context.getObjectIdentifier(),
+            context.getCatalogTable().copy(options),
+            context.getEnrichmentOptions(),
+            context.getConfiguration(),
+            context.getClassLoader(),
+            context.isTemporary()));
+  }
+
+  private static TableBinding.Typed typedView(
+      ResolvedSchema schema,
+      List<StreamDescriptor> streams,
+      ColumnMatcher matcher,
+      boolean standsInForJson) {
+    List<Column> columns = FlinkTypes.toColumns(physicalRow(schema));
+    for (StreamDescriptor stream : streams) {
+      matcher.match(columns, stream);
+      schema
+          .getPrimaryKey()
+          .map(UniqueConstraint::getColumns)
+          .ifPresent(key -> ColumnMatcher.checkPrimaryKey(key, stream));
     }
-    ConfigOption<String> option = prefixed ? VALUE_FORMAT : FactoryUtil.FORMAT;
-    String name = options.get(option);
-    // Options such as json.ignore-parse-errors ask for Flink's own format, which applies them.
-    boolean tuned =
-        options.toMap().keySet().stream().anyMatch(key -> key.matches("(value\\.)?json\\..*"));
-    if (name == null
-        || (name.equals("json") && !tuned && stream.option(StreamOptions.FORMAT) == Format.JSON)) {
-      return null;
-    }
-    TableBinding.Formatted formatted =
-        new TableBinding.Formatted(
-            () -> helper.discoverDecodingFormat(DeserializationFormatFactory.class, option),
-            () -> helper.discoverEncodingFormat(SerializationFormatFactory.class, option));
-    // Discovery checks the format's options, and tells the helper that they are known.
-    Object unused = reading ? formatted.decoding().get() : formatted.encoding().get();
-    return formatted;
+    return new TableBinding.Typed(columns, standsInForJson);
+  }
+
+  /**
+   * Whether the streams' own codec, which reads Parquet column by column, gives what Flink's json
+   * format would. A pattern may yet select a stream for which it does not.
+   */
+  private static boolean canStandInForJson(
+      TableFormats formats,
+      ReadableConfig options,
+      ResolvedSchema schema,
+      List<StreamDescriptor> streams,
+      ColumnMatcher matcher) {
+    RowType row = physicalRow(schema);
+    return formats.isPlain("json")
+        && options.getOptional(TableOptions.STREAM_PATTERN).isEmpty()
+        && FlinkTypes.isSameInJson(row)
+        && streams.stream()
+            .allMatch(
+                stream ->
+                    stream.option(StreamOptions.FORMAT) == Format.JSON
+                        && matcher.fits(FlinkTypes.toColumns(row), stream));
   }
 
   /** A table may repeat its stream's options, as one made with LIKE does, but not change them. */
-  private static void checkStreamOptions(Map<String, String> options, StreamDescriptor stream) {
+  private static void checkStreamOptions(
+      ReadableConfig config, TableFormats formats, StreamDescriptor stream) {
+    Map<String, String> options = new HashMap<>(config.toMap());
+    // These are the table's own view of the bytes.
+    options.remove(StreamOptions.FORMAT.key());
+    if (formats.hasKey()) {
+      options.remove(StreamOptions.KEY_FIELDS.key());
+    }
     for (Option<?> option : StreamOptions.ALL) {
       if (options.containsKey(option.key()) && !option.get(options).equals(stream.option(option))) {
         throw INVALID.error(
-            "Option '%s' belongs to stream %s, where it has another value. Remove it here, and set it with CREATE TABLE or ALTER TABLE in a lakestream catalog.",
-            option.key(), stream.id());
+            "Option '%s' belongs to stream %s, where it has another value. %s",
+            option.key(),
+            stream.id(),
+            option.equals(StreamOptions.KEY_FIELDS)
+                ? "Remove it, or make it the table's own by setting 'key.format'."
+                : "Remove it here, and set it with CREATE TABLE or ALTER TABLE in a lakestream catalog.");
       }
     }
   }
 
-  private static ConfigOption<String> text(String key) {
-    return ConfigOptions.key(key).stringType().noDefaultValue();
+  private static String formatName(StreamDescriptor stream) {
+    return stream.option(StreamOptions.FORMAT).name().toLowerCase(Locale.ROOT);
+  }
+
+  private static RowType physicalRow(ResolvedSchema schema) {
+    return (RowType) schema.toPhysicalRowDataType().getLogicalType();
   }
 }

@@ -9,10 +9,6 @@ public final class TableRules {
   private TableRules() {}
 
   public static void check(ResolvedCatalogTable table) {
-    if (table.getResolvedSchema().getPrimaryKey().isPresent()) {
-      throw INVALID.error(
-          "A stream cannot have a PRIMARY KEY: it keeps every record, not the latest of each key. Remove it. To keep a key's records in one partition, set 'key.fields'.");
-    }
     if (table.isPartitioned()) {
       throw INVALID.error(
           "A stream cannot be PARTITIONED BY columns: its partitions are numbered logs. Remove the clause, and set 'partitions' and 'key.fields'.");

@@ -59,7 +59,7 @@ public final class LakestreamTableSink implements DynamicTableSink, SupportsWrit
     WritableMetadata metadata = new WritableMetadata(config.stream(), physicalCount, metadataNames);
     if (table.view() instanceof TableBinding.Formatted formatted) {
       return RowEncoders.formatted(
-          formatted.encoding().get().createRuntimeEncoder(context, table.physicalType()),
+          formatted.value().encoding().get().createRuntimeEncoder(context, table.physicalType()),
           physicalCount,
           metadata);
     }

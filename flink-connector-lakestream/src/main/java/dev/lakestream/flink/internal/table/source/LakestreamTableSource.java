@@ -4,6 +4,7 @@ import dev.lakestream.flink.internal.source.Reading;
 import dev.lakestream.flink.internal.source.RecordReading;
 import dev.lakestream.flink.internal.source.ScanSource;
 import dev.lakestream.flink.internal.source.SourceSettings;
+import dev.lakestream.flink.internal.table.ColumnMatcher;
 import dev.lakestream.flink.internal.table.TableBinding;
 import dev.lakestream.internal.schema.Column;
 import dev.lakestream.internal.schema.StreamSchema;
@@ -55,7 +56,7 @@ public final class LakestreamTableSource
   @Override
   public ChangelogMode getChangelogMode() {
     return table.view() instanceof TableBinding.Formatted formatted
-        ? formatted.decoding().get().getChangelogMode()
+        ? formatted.value().decoding().get().getChangelogMode()
         : ChangelogMode.insertOnly();
   }
 
@@ -88,10 +89,11 @@ public final class LakestreamTableSource
     TypeInformation<RowData> type = context.createTypeInformation(producedType);
     if (table.view() instanceof TableBinding.Formatted formatted) {
       DeserializationSchema<RowData> format =
-          formatted.decoding().get().createRuntimeDecoder(context, table.physicalType());
+          formatted.value().decoding().get().createRuntimeDecoder(context, table.physicalType());
       return new RecordReading<>(new FormatDeserializer(format, projection, metadata, type));
     }
-    List<Column> columns = ((TableBinding.Typed) table.view()).columns();
+    List<Column> columns =
+        ColumnMatcher.READING.match(((TableBinding.Typed) table.view()).columns(), table.stream());
     return new TypedReading(
         table.stream(),
         Arrays.stream(projection).mapToObj(columns::get).map(this::asScanned).toList(),

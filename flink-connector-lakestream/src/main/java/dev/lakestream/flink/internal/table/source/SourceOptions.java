@@ -5,6 +5,7 @@ import static dev.lakestream.api.LakestreamException.Kind.INVALID;
 import dev.lakestream.api.StreamId;
 import dev.lakestream.flink.internal.source.OffsetRule;
 import dev.lakestream.flink.internal.source.SourceSettings;
+import dev.lakestream.flink.internal.table.KafkaProperties;
 import dev.lakestream.flink.internal.table.TableBinding;
 import dev.lakestream.internal.read.TrimPolicy;
 import java.time.Duration;
@@ -122,10 +123,25 @@ public final class SourceOptions {
 
   private SourceOptions() {}
 
-  /** Fails if the options do not fit together. */
-  public static void check(ReadableConfig options, StreamId stream) {
-    start(options, stream);
-    stop(options, stream, false);
+  /**
+   * Fails if the options do not fit together.
+   *
+   * @param named the table's streams; empty if it has a pattern
+   */
+  public static void check(ReadableConfig options, List<StreamId> named, boolean upsert) {
+    if (options.getOptional(CURSOR).isPresent()
+        && options.getOptional(KafkaProperties.GROUP_ID).isPresent()) {
+      throw INVALID.error(
+          "Options '%s' and '%s' mean the same. Set only one.",
+          CURSOR.key(), KafkaProperties.GROUP_ID.key());
+    }
+    if (upsert && startupMode(options, true) != StartupMode.EARLIEST_OFFSET) {
+      throw INVALID.error(
+          "Cannot use '%s' = '%s' in a table with a PRIMARY KEY: a key's row may be anywhere in the stream, so it is read from the earliest offset. Remove the option, or read the records through a table without the PRIMARY KEY.",
+          STARTUP_MODE.key(), options.get(STARTUP_MODE));
+    }
+    start(options, named, upsert);
+    stop(options, named, false);
     // A mode that is set may come from a hint, which cannot take the table's other options away.
     needsMode(options, STARTUP_TIMESTAMP, STARTUP_MODE, StartupMode.TIMESTAMP);
     needsMode(options, STARTUP_OFFSETS, STARTUP_MODE, StartupMode.SPECIFIC_OFFSETS);
@@ -135,15 +151,15 @@ public final class SourceOptions {
 
   static SourceSettings settings(TableBinding table) {
     ReadableConfig options = table.options();
-    StreamId stream = table.stream().id();
-    check(options, stream);
+    List<StreamId> named = List.of(table.stream().id());
+    check(options, named, table.upsert());
     return new SourceSettings(
         table.warehouse(),
-        List.of(stream),
+        named,
         table.stream().ref(),
-        start(options, stream),
-        stop(options, stream, table.batch()),
-        options.get(CURSOR),
+        start(options, named, table.upsert()),
+        stop(options, named, table.batch()),
+        options.get(cursorOption(options)),
         options.get(SKIP_TRIMMED)
             ? TrimPolicy.SKIP
             : TrimPolicy.fail(
@@ -151,33 +167,54 @@ public final class SourceOptions {
         options.get(DISCOVERY_INTERVAL));
   }
 
-  private static OffsetRule start(ReadableConfig options, StreamId stream) {
-    return switch (options.get(STARTUP_MODE)) {
+  private static ConfigOption<String> cursorOption(ReadableConfig options) {
+    return options.getOptional(KafkaProperties.GROUP_ID).isPresent()
+        ? KafkaProperties.GROUP_ID
+        : CURSOR;
+  }
+
+  private static StartupMode startupMode(ReadableConfig options, boolean upsert) {
+    boolean asKafka = !upsert && options.getOptional(KafkaProperties.GROUP_ID).isPresent();
+    return options
+        .getOptional(STARTUP_MODE)
+        .orElse(asKafka ? StartupMode.GROUP_OFFSETS : STARTUP_MODE.defaultValue());
+  }
+
+  private static OffsetRule start(ReadableConfig options, List<StreamId> named, boolean upsert) {
+    return switch (startupMode(options, upsert)) {
       case EARLIEST_OFFSET -> new OffsetRule.Earliest();
       case LATEST_OFFSET -> new OffsetRule.Latest();
-      case GROUP_OFFSETS -> new OffsetRule.AtCursor(required(options, CURSOR, STARTUP_MODE));
+      case GROUP_OFFSETS ->
+          new OffsetRule.AtCursor(required(options, cursorOption(options), STARTUP_MODE));
       case TIMESTAMP ->
           new OffsetRule.AtTimestamp(required(options, STARTUP_TIMESTAMP, STARTUP_MODE));
       case SPECIFIC_OFFSETS ->
-          specific(stream, STARTUP_OFFSETS, required(options, STARTUP_OFFSETS, STARTUP_MODE));
+          specific(named, STARTUP_OFFSETS, required(options, STARTUP_OFFSETS, STARTUP_MODE));
     };
   }
 
-  private static @Nullable OffsetRule stop(ReadableConfig options, StreamId stream, boolean batch) {
+  private static @Nullable OffsetRule stop(
+      ReadableConfig options, List<StreamId> named, boolean batch) {
     return switch (options.get(BOUNDED_MODE)) {
       case UNBOUNDED -> batch ? new OffsetRule.Latest() : null;
       case LATEST_OFFSET -> new OffsetRule.Latest();
-      case GROUP_OFFSETS -> new OffsetRule.AtCursor(required(options, CURSOR, BOUNDED_MODE));
+      case GROUP_OFFSETS ->
+          new OffsetRule.AtCursor(required(options, cursorOption(options), BOUNDED_MODE));
       case TIMESTAMP ->
           new OffsetRule.AtTimestamp(required(options, BOUNDED_TIMESTAMP, BOUNDED_MODE));
       case SPECIFIC_OFFSETS ->
-          specific(stream, BOUNDED_OFFSETS, required(options, BOUNDED_OFFSETS, BOUNDED_MODE));
+          specific(named, BOUNDED_OFFSETS, required(options, BOUNDED_OFFSETS, BOUNDED_MODE));
     };
   }
 
-  private static OffsetRule specific(StreamId stream, ConfigOption<?> option, String text) {
+  private static OffsetRule specific(List<StreamId> named, ConfigOption<?> option, String text) {
+    if (named.size() != 1) {
+      throw INVALID.error(
+          "Option '%s' names partitions of one stream, but the table may read several. Name one stream, or choose another mode.",
+          option.key());
+    }
     Map<Integer, Long> offsets = new HashMap<>();
-    for (String entry : text.split(";", -1)) {
+    for (String entry : text.replaceFirst(";\\s*$", "").split(";", -1)) {
       Matcher pair = PARTITION_OFFSET.matcher(entry);
       if (!pair.matches()
           || offsets.put(Integer.valueOf(pair.group(1)), Long.valueOf(pair.group(2))) != null) {
@@ -186,7 +223,7 @@ public final class SourceOptions {
             option.key(), text);
       }
     }
-    return new OffsetRule.Specific(Map.of(stream, offsets));
+    return new OffsetRule.Specific(Map.of(named.get(0), offsets));
   }
 
   private static <T> T required(
