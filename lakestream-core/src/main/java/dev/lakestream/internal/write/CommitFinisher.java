@@ -7,9 +7,17 @@ import dev.lakestream.internal.log.LogIndex;
 import dev.lakestream.internal.log.WalSection;
 import dev.lakestream.internal.store.Manifests;
 import dev.lakestream.internal.store.Storage;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Deque;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
 import java.util.OptionalLong;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 
 /**
@@ -18,32 +26,71 @@ import java.util.stream.Collectors;
  */
 final class CommitFinisher {
   private static final int MAX_LATE_PUTS = 3;
+  // Up to this many writers' sections enter a log one writer after another, so that a sorted write
+  // stays sorted. Beyond it a round trip for each would take too long.
+  static final int MAX_ORDERED_WRITERS = 256;
 
   private final Storage storage;
-  private final StagingRecords stagingRecords;
   private final StreamDescriptor stream;
   private final PreparedCommit commit;
+  private final Predicate<PreparedCommit> confirm;
   private long confirmedMillis;
   private boolean finishedElsewhere;
 
-  CommitFinisher(Storage storage, StreamDescriptor stream, PreparedCommit commit) {
-    this.storage = storage;
-    this.stagingRecords = new StagingRecords(storage);
-    this.stream = stream;
-    this.commit = commit;
+  private record LogWork(CommitFinisher finisher, StagingManifest.LogAppends appends) {
+    boolean hasManyWriters() {
+      return appends.sections().stream().map(StagingId::folderOf).distinct().count()
+          > MAX_ORDERED_WRITERS;
+    }
   }
 
-  void run() {
-    if (deadline().isEmpty()) {
-      return;
+  /**
+   * @param confirm marks the staging record decided; false if the commit has been finished already
+   */
+  CommitFinisher(
+      Storage storage,
+      StreamDescriptor stream,
+      PreparedCommit commit,
+      Predicate<PreparedCommit> confirm) {
+    this.storage = storage;
+    this.stream = stream;
+    this.commit = commit;
+    this.confirm = confirm;
+  }
+
+  /** Carries out commits to different streams side by side. */
+  static void runAll(Storage storage, List<CommitFinisher> finishers) {
+    Map<Boolean, List<LogWork>> byManyWriters =
+        storage.inParallel(finishers, CommitFinisher::fetchWork).stream()
+            .flatMap(List::stream)
+            .collect(Collectors.partitioningBy(LogWork::hasManyWriters));
+    storage.inParallel(
+        byManyWriters.getOrDefault(false, List.of()),
+        log -> log.finisher().appendMissing(log.appends()));
+    for (LogWork log : byManyWriters.getOrDefault(true, List.of())) {
+      log.finisher().appendMissingInWaves(log.appends());
     }
-    StagingManifest manifest =
-        storage.retrying(
-            () ->
-                Manifests.read(
-                    storage, StagingId.manifestKey(commit.stagingId()), StagingManifest.class));
-    storage.inParallel(manifest.logs(), this::appendMissing);
-    stagingRecords.remove(commit);
+    storage.inParallel(finishers, CommitFinisher::removeStaging);
+  }
+
+  private List<LogWork> fetchWork() {
+    if (deadline().isEmpty()) {
+      return List.of();
+    }
+    String key = StagingId.manifestKey(commit.stagingId());
+    return storage
+        .retrying(() -> Manifests.read(storage, key, StagingManifest.class))
+        .logs()
+        .stream()
+        .map(appends -> new LogWork(this, appends))
+        .toList();
+  }
+
+  private synchronized boolean removeStaging() {
+    if (!finishedElsewhere) {
+      new StagingRecords(storage).remove(commit);
+    }
+    return !finishedElsewhere;
   }
 
   /** Returns how far the log has been searched. */
@@ -74,11 +121,57 @@ final class CommitFinisher {
     return floor;
   }
 
+  /** Puts the next section of many writers at once, and then searches once for them all. */
+  private void appendMissingInWaves(StagingManifest.LogAppends appends) {
+    LogIndex index = new LogIndex(storage, stream.log(appends.partition()));
+    Map<String, Deque<WalSection>> byWriter = new LinkedHashMap<>();
+    for (WalSection section : appends.sections()) {
+      byWriter.computeIfAbsent(StagingId.folderOf(section), w -> new ArrayDeque<>()).add(section);
+    }
+    Set<String> missing =
+        appends.sections().stream().map(WalSection::location).collect(Collectors.toSet());
+    Consumer<Append> found = append -> missing.remove(append.location());
+    long searched = index.searchAppends(appends.floor(), LogIndex.UNBOUNDED, found);
+    int lateWaves = 0;
+    while (!missing.isEmpty()) {
+      OptionalLong deadline = deadline();
+      if (deadline.isEmpty()) {
+        return;
+      }
+      long floor = searched;
+      List<IndexRecord> records =
+          storage.inParallel(
+              nextWave(byWriter.values(), missing),
+              section -> index.append(section, floor, deadline.getAsLong()));
+      long end = records.stream().mapToLong(IndexRecord::endOffset).max().orElseThrow();
+      int missingBefore = missing.size();
+      searched = index.searchAppends(floor, end, found);
+      lateWaves = missing.size() < missingBefore ? 0 : lateWaves + 1;
+      if (lateWaves == MAX_LATE_PUTS) {
+        throw DirectDestination.alwaysLate(index.log());
+      }
+    }
+  }
+
+  private static List<WalSection> nextWave(
+      Collection<Deque<WalSection>> writers, Set<String> missing) {
+    List<WalSection> wave = new ArrayList<>();
+    for (Deque<WalSection> sections : writers) {
+      while (!sections.isEmpty() && !missing.contains(sections.getFirst().location())) {
+        sections.removeFirst();
+      }
+      if (!sections.isEmpty() && wave.size() < MAX_ORDERED_WRITERS) {
+        wave.add(sections.getFirst());
+      }
+    }
+    return wave;
+  }
+
   /** The deadline for a put made now. Empty once somebody else has finished the commit. */
   private synchronized OptionalLong deadline() {
     long now = storage.now();
     if (!finishedElsewhere && now - confirmedMillis > Destination.DEADLINE_MILLIS / 2) {
-      finishedElsewhere = !stagingRecords.decide(commit);
+      finishedElsewhere = !confirm.test(commit);
       confirmedMillis = now;
     }
     return finishedElsewhere

@@ -3,17 +3,12 @@ package dev.lakestream.internal.write;
 import dev.lakestream.api.Header;
 import dev.lakestream.api.LakestreamException;
 import dev.lakestream.internal.catalog.StreamDescriptor;
-import dev.lakestream.internal.log.Fences;
 import dev.lakestream.internal.log.LogIndex;
-import dev.lakestream.internal.log.WalSection;
 import dev.lakestream.internal.store.Futures;
 import dev.lakestream.internal.store.Manifests;
 import dev.lakestream.internal.store.Storage;
-import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
-import java.util.TreeMap;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
@@ -35,12 +30,8 @@ public final class StagedWriter implements RecordWriter {
   private long nextSequence;
   private @Nullable Transaction open;
 
-  private record Uploaded(List<Integer> partitions, List<WalSection> sections) {}
-
   private record Transaction(
-      PreparedCommit commit,
-      CompletableFuture<Void> opened,
-      List<CompletableFuture<Uploaded>> objects) {}
+      PreparedCommit commit, CompletableFuture<Void> opened, StagedObjects objects) {}
 
   /**
    * @param lineage the same for a writer and those that are restored from its state
@@ -89,19 +80,10 @@ public final class StagedWriter implements RecordWriter {
     if (transaction == null) {
       return Optional.empty();
     }
-    Map<Integer, List<WalSection>> byPartition = new TreeMap<>();
-    for (CompletableFuture<Uploaded> object : transaction.objects()) {
-      Uploaded uploaded = Futures.await(object);
-      for (int i = 0; i < uploaded.sections().size(); i++) {
-        byPartition
-            .computeIfAbsent(uploaded.partitions().get(i), partition -> new ArrayList<>())
-            .add(uploaded.sections().get(i));
-      }
-    }
     StagingManifest manifest =
         new StagingManifest(
             storage.inParallel(
-                byPartition.entrySet(),
+                transaction.objects().awaitSections().entrySet(),
                 log ->
                     new StagingManifest.LogAppends(
                         log.getKey(), fetchEndOffset(log.getKey()), log.getValue())));
@@ -136,24 +118,12 @@ public final class StagedWriter implements RecordWriter {
       PreparedCommit commit =
           new PreparedCommit(
               stream.ref(), new StagingId(lineage, nextSequence, storage.newId()).toString());
+      CompletableFuture<Void> opened =
+          CompletableFuture.runAsync(() -> stagingRecords.open(commit), storage.executor());
       open =
           new Transaction(
-              commit,
-              CompletableFuture.runAsync(() -> stagingRecords.open(commit), storage.executor()),
-              new ArrayList<>());
+              commit, opened, new StagedObjects(storage, stream, commit.stagingId(), opened));
     }
-    String location = StagingId.objectLocation(open.commit().stagingId(), open.objects().size());
-    // The staging record comes first: it is what keeps the objects from being cleaned away.
-    CompletableFuture<Uploaded> object =
-        open.opened().thenApplyAsync(opened -> upload(location, sections), storage.executor());
-    open.objects().add(object);
-    return object;
-  }
-
-  private Uploaded upload(String location, List<PendingSection> sections) {
-    Fences.check(storage, sections.get(0).log);
-    return new Uploaded(
-        sections.stream().map(section -> section.log.partition()).toList(),
-        Destination.upload(storage, stream, location, sections));
+    return open.objects().submit(sections);
   }
 }

@@ -6,9 +6,9 @@ import java.util.UUID;
 /**
  * Names a staging record, and the folder of the objects that it protects.
  *
- * @param lineage a writer, and those that are restored from its state
+ * @param lineage a writer, and those that are restored from its state; or a leased write
  * @param sequence counts the lineage's transactions; a restore repeats numbers
- * @param attempt tells apart transactions with the same number
+ * @param attempt tells apart transactions with the same number, or a leased write's streams
  */
 record StagingId(UUID lineage, long sequence, String attempt) {
   static StagingId parse(String text) {
@@ -16,8 +16,13 @@ record StagingId(UUID lineage, long sequence, String attempt) {
     return new StagingId(UUID.fromString(parts[0]), Long.parseLong(parts[1]), parts[2]);
   }
 
-  static String objectLocation(String stagingId, int object) {
-    return "staged/" + stagingId + "/" + object;
+  static String objectLocation(String folder, int object) {
+    return "staged/" + folder + "/" + object;
+  }
+
+  /** Objects of one folder come from one writer, and must be indexed in their order. */
+  static String folderOf(WalSection section) {
+    return section.location().substring(0, section.location().lastIndexOf('/'));
   }
 
   static String manifestKey(String stagingId) {

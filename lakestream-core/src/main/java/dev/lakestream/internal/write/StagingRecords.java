@@ -5,6 +5,7 @@ import static dev.lakestream.api.LakestreamException.Kind.DATA_LOSS;
 import dev.lakestream.internal.catalog.StreamRef;
 import dev.lakestream.internal.store.Documents;
 import dev.lakestream.internal.store.Key;
+import dev.lakestream.internal.store.MetadataStore;
 import dev.lakestream.internal.store.Storage;
 import java.util.Comparator;
 import java.util.Map;
@@ -22,6 +23,9 @@ import org.jspecify.annotations.Nullable;
  * </pre>
  *
  * An aborted record stays, so a missing record means a finished commit.
+ *
+ * <p>The record of a {@link LeasedWrite} is always pledged before it is decided. Until then nobody
+ * relies on it, so it is removed when it is given up, and a slow task may open it again.
  */
 final class StagingRecords {
   enum State {
@@ -34,7 +38,11 @@ final class StagingRecords {
     FINISHED
   }
 
-  record Staging(State state, @Nullable String decision, long changedMillis) {}
+  /**
+   * @param writer for a leased write, the key of the record that holds its lease and decides it
+   */
+  record Staging(
+      State state, @Nullable String decision, @Nullable String writer, long changedMillis) {}
 
   private final Storage storage;
   private final Documents<Staging> records;
@@ -64,7 +72,7 @@ final class StagingRecords {
   }
 
   void pledge(PreparedCommit commit, String decision) {
-    Staging pledged = new Staging(State.PLEDGED, decision, storage.now());
+    Staging pledged = new Staging(State.PLEDGED, decision, null, storage.now());
     failIfAborted(
         commit, change(commit, current -> current.state() == State.OPEN ? pledged : current));
   }
@@ -79,11 +87,78 @@ final class StagingRecords {
         change(
             commit,
             current ->
-                isUndecided(current) || current.state() == State.DECIDED
+                current.writer() == null
+                        && (isUndecided(current) || current.state() == State.DECIDED)
                     ? in(State.DECIDED)
                     : current);
     failIfAborted(commit, state);
     return state == State.DECIDED;
+  }
+
+  /** Every task of a write may call this, so it writes only if the record seems to be missing. */
+  void openLeased(PreparedCommit commit, String writer) {
+    Staging open = new Staging(State.OPEN, null, writer, storage.now());
+    storage.retrying(
+        () ->
+            records
+                .find(key(commit))
+                .or(() -> records.swap(key(commit), open, MetadataStore.ABSENT)));
+  }
+
+  /** Leaves the outcome to the writer's record, unless an operator has aborted the transaction. */
+  void pledgeLeased(PreparedCommit commit, String writer) {
+    Staging pledged = new Staging(State.PLEDGED, null, writer, storage.now());
+    Documents.Stored<Staging> changed =
+        storage.retrying(
+            () ->
+                records.update(
+                    key(commit),
+                    current ->
+                        current.filter(found -> found.state() == State.ABORTED).orElse(pledged)));
+    if (changed.value().state() == State.ABORTED) {
+      throw DATA_LOSS.error(
+          "Cannot commit transaction %s to stream %s: it was given up by an abort. No record of this write is in any stream. Run it again.",
+          commit.stagingId(), commit.stream().id());
+    }
+  }
+
+  /** As {@link #decide}, once the writer's record has decided. */
+  boolean decideLeased(PreparedCommit commit) {
+    return change(
+            commit,
+            current ->
+                current.state() == State.PLEDGED || current.state() == State.DECIDED
+                    ? new Staging(State.DECIDED, null, current.writer(), storage.now())
+                    : current)
+        == State.DECIDED;
+  }
+
+  /**
+   * Gives up a write that has lost its lease. A pledged record stays as a tombstone, by which a
+   * driver that missed its decision's reply tells this from a finished commit.
+   */
+  State lapse(PreparedCommit commit) {
+    return change(
+        commit,
+        current ->
+            switch (current.state()) {
+              case OPEN -> in(State.FINISHED);
+              case PLEDGED -> in(State.ABORTED);
+              case DECIDED, ABORTED, FINISHED -> current;
+            });
+  }
+
+  /** Whether a record that was pledged has since been decided. */
+  boolean wasDecided(PreparedCommit commit) {
+    State state = change(commit, UnaryOperator.identity());
+    return state != State.PLEDGED && state != State.ABORTED;
+  }
+
+  /** Removes the record of a write that its own driver has given up, and so needs no tombstone. */
+  void discard(PreparedCommit commit) {
+    if (records.find(key(commit)).isPresent()) {
+      change(commit, current -> current.state() == State.DECIDED ? current : in(State.FINISHED));
+    }
   }
 
   /** Gives up an open transaction, and leaves any other alone. */
@@ -126,7 +201,7 @@ final class StagingRecords {
   }
 
   private Staging in(State state) {
-    return new Staging(state, null, storage.now());
+    return new Staging(state, null, null, storage.now());
   }
 
   private static String folder(StreamRef stream) {

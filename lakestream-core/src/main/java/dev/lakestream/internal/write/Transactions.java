@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.lakestream.api.LakestreamException;
 import dev.lakestream.api.StreamId;
+import dev.lakestream.internal.catalog.StreamDescriptor;
 import dev.lakestream.internal.catalog.StreamRef;
 import dev.lakestream.internal.catalog.Streams;
 import dev.lakestream.internal.store.Documents;
@@ -16,14 +17,15 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Commits and gives up what {@link StagedWriter}s prepared. Every method is safe to repeat, and to
- * run in several processes at once. Nothing here times out.
+ * run in several processes at once. Only a {@link LeasedWrite} ever times out.
  */
 public final class Transactions {
   // Finishing beside a live committer is safe, but leaves void offsets behind.
-  private static final long ABANDONED_AFTER_MILLIS = Duration.ofMinutes(1).toMillis();
+  static final long ABANDONED_AFTER_MILLIS = Duration.ofMinutes(1).toMillis();
 
   private final Storage storage;
   private final Streams streams;
@@ -55,7 +57,19 @@ public final class Transactions {
    * @throws LakestreamException of kind {@code DATA_LOSS} if the transaction was given up
    */
   public void commit(PreparedCommit commit) {
-    new CommitFinisher(storage, streams.load(commit.stream()), commit).run();
+    StreamDescriptor stream = streams.load(commit.stream());
+    CommitFinisher.runAll(
+        storage, List.of(new CommitFinisher(storage, stream, commit, stagingRecords::decide)));
+  }
+
+  /**
+   * Begins a write of many tasks, to any streams, that commits as a whole.
+   *
+   * @param writer names a series of writes whose epochs each commit once; null for a single write
+   * @param known streams that it is known to write to, which spares its tasks a look at each
+   */
+  public LeasedWrite begin(@Nullable String writer, List<StreamRef> known) {
+    return LeasedWrite.begin(storage, streams, writer, known, LeasedWrite.RENEW_EVERY);
   }
 
   /**
@@ -99,18 +113,23 @@ public final class Transactions {
   }
 
   /**
-   * Finishes the stream's commits that were decided a while ago by a committer that then stopped.
+   * Finishes the stream's commits that were decided a while ago by a committer that then stopped,
+   * and gives up the writes whose lease has run out.
    */
   public void finishAbandoned(StreamRef stream) {
     long cutOff = storage.now() - ABANDONED_AFTER_MILLIS;
+    WriterRecords writers = new WriterRecords(storage, streams);
     stagingRecords
         .list(stream)
         .forEach(
             (commit, staging) -> {
-              if (staging.changedMillis() <= cutOff && isDecided(commit, staging)) {
+              if (staging.writer() != null) {
+                writers.settle(commit, staging.writer());
+              } else if (staging.changedMillis() <= cutOff && isDecided(commit, staging)) {
                 commit(commit);
               }
             });
+    writers.removeAbandonedSingles();
   }
 
   private boolean isDecided(PreparedCommit commit, StagingRecords.Staging staging) {

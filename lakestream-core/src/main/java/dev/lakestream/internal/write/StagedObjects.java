@@ -1,0 +1,65 @@
+package dev.lakestream.internal.write;
+
+import dev.lakestream.internal.catalog.StreamDescriptor;
+import dev.lakestream.internal.log.Fences;
+import dev.lakestream.internal.log.WalSection;
+import dev.lakestream.internal.store.Futures;
+import dev.lakestream.internal.store.Storage;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.concurrent.CompletableFuture;
+
+/** Uploads one writer's objects into a folder of a transaction, without indexing them. */
+final class StagedObjects implements Destination {
+  private final Storage storage;
+  private final StreamDescriptor stream;
+  private final String folder;
+  private final CompletableFuture<?> opened;
+  private final List<CompletableFuture<Uploaded>> objects = new ArrayList<>();
+
+  private record Uploaded(List<Integer> partitions, List<WalSection> sections) {}
+
+  /**
+   * @param opened completes when the staging record exists, which is what keeps the objects from
+   *     being cleaned away
+   */
+  StagedObjects(
+      Storage storage, StreamDescriptor stream, String folder, CompletableFuture<?> opened) {
+    this.storage = storage;
+    this.stream = stream;
+    this.folder = folder;
+    this.opened = opened;
+  }
+
+  @Override
+  public CompletableFuture<?> submit(List<PendingSection> sections) {
+    String location = StagingId.objectLocation(folder, objects.size());
+    CompletableFuture<Uploaded> object =
+        opened.thenApplyAsync(done -> upload(location, sections), storage.executor());
+    objects.add(object);
+    return object;
+  }
+
+  /** Each partition's sections, in the order in which they were written. */
+  Map<Integer, List<WalSection>> awaitSections() {
+    Map<Integer, List<WalSection>> byPartition = new TreeMap<>();
+    for (CompletableFuture<Uploaded> object : objects) {
+      Uploaded uploaded = Futures.await(object);
+      for (int i = 0; i < uploaded.sections().size(); i++) {
+        byPartition
+            .computeIfAbsent(uploaded.partitions().get(i), partition -> new ArrayList<>())
+            .add(uploaded.sections().get(i));
+      }
+    }
+    return byPartition;
+  }
+
+  private Uploaded upload(String location, List<PendingSection> sections) {
+    Fences.check(storage, sections.get(0).log);
+    return new Uploaded(
+        sections.stream().map(section -> section.log.partition()).toList(),
+        Destination.upload(storage, stream, location, sections));
+  }
+}

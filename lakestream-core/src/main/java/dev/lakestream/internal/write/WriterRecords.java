@@ -1,0 +1,137 @@
+package dev.lakestream.internal.write;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.lakestream.internal.catalog.StreamDescriptor;
+import dev.lakestream.internal.catalog.Streams;
+import dev.lakestream.internal.store.Documents;
+import dev.lakestream.internal.store.Key;
+import dev.lakestream.internal.store.Manifests;
+import dev.lakestream.internal.store.Storage;
+import java.net.URLEncoder;
+import java.util.List;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.function.UnaryOperator;
+
+/** Keeps each {@link WriterState}, and carries out what it has decided. Anyone may. */
+final class WriterRecords {
+  private static final String NAMED = "/lakestream/writers";
+  // No later write asks about these, so each goes when it is idle.
+  private static final String SINGLE = "/lakestream/writes";
+
+  private final Storage storage;
+  private final Streams streams;
+  private final StagingRecords stagingRecords;
+  private final Documents<WriterState> records;
+
+  private record WriteManifest(List<PreparedCommit> commits) {}
+
+  WriterRecords(Storage storage, Streams streams) {
+    this.storage = storage;
+    this.streams = streams;
+    this.stagingRecords = new StagingRecords(storage);
+    this.records = new Documents<>(storage, WriterState.class);
+  }
+
+  static String keyOfNamed(String name) {
+    return NAMED + "/" + URLEncoder.encode(name, UTF_8);
+  }
+
+  static String keyOfSingle(UUID write) {
+    return SINGLE + "/" + write;
+  }
+
+  /** The result is never stale, even if nothing changes. */
+  WriterState change(String writer, UnaryOperator<WriterState> change) {
+    Documents.Stored<WriterState> changed =
+        storage.retrying(
+            () -> records.update(Key.of(writer), old -> change.apply(old.orElse(WriterState.NEW))));
+    if (changed.value().isIdle() && writer.startsWith(SINGLE + "/")) {
+      storage.metadata().deleteIf(changed.key(), changed.version());
+    }
+    return changed.value();
+  }
+
+  /** Stores the transactions that the write consists of. This comes before its decision. */
+  void storeManifest(UUID write, List<PreparedCommit> commits) {
+    storage.retrying(
+        () -> {
+          Manifests.write(storage, manifestKey(write), new WriteManifest(commits));
+          return write;
+        });
+  }
+
+  /** Makes a decided write visible in all its streams, which lets the next one be decided. */
+  void finish(String writer, UUID write) {
+    publish(
+        storage
+            .retrying(() -> Manifests.read(storage, manifestKey(write), WriteManifest.class))
+            .commits());
+    change(writer, state -> state.finished(write));
+  }
+
+  /** Finishes or gives up the write that a transaction belongs to, if its driver has stopped. */
+  void settle(PreparedCommit commit, String writer) {
+    UUID write = StagingId.parse(commit.stagingId()).lineage();
+    long now = storage.now();
+    // A read is enough to leave a write alone, and does not get in its driver's way.
+    if (records.find(Key.of(writer)).filter(s -> isAttended(s.value(), write, now)).isPresent()) {
+      return;
+    }
+    WriterState state = change(writer, current -> current.withoutLeasesEndedBy(now));
+    if (isAttended(state, write, now)) {
+      return;
+    }
+    if (state.isFinishing(write)) {
+      finish(writer, write);
+    } else if (stagingRecords.lapse(commit) == StagingRecords.State.DECIDED) {
+      publish(List.of(commit));
+    }
+  }
+
+  /** For drivers that stopped before their first staging record, or after their last had gone. */
+  void removeAbandonedSingles() {
+    long now = storage.now();
+    for (Documents.Stored<WriterState> stored : records.children(SINGLE)) {
+      UUID write = UUID.fromString(stored.key().name());
+      if (isAttended(stored.value(), write, now)) {
+        continue;
+      }
+      String writer = stored.key().path();
+      if (stored.value().isFinishing(write)) {
+        finish(writer, write);
+      } else {
+        change(writer, state -> state.withoutLeasesEndedBy(now));
+      }
+    }
+  }
+
+  private static boolean isAttended(WriterState state, UUID write, long now) {
+    WriterState.Decision decision = state.unfinished();
+    return (decision != null && decision.write().equals(write))
+        ? now - decision.decidedMillis() < Transactions.ABANDONED_AFTER_MILLIS
+        : state.leases().getOrDefault(write, now) > now;
+  }
+
+  private void publish(List<PreparedCommit> commits) {
+    CommitFinisher.runAll(
+        storage,
+        storage.inParallel(commits, this::finisherOf).stream().flatMap(Optional::stream).toList());
+  }
+
+  private Optional<CommitFinisher> finisherOf(PreparedCommit commit) {
+    Optional<StreamDescriptor> stream = storage.retrying(() -> streams.find(commit.stream()));
+    if (stream.isEmpty()) {
+      // A dropped stream must not hold up the others. If the read was stale, this mark keeps the
+      // transaction from being given up, and it is finished later.
+      stagingRecords.decideLeased(commit);
+    }
+    return stream.map(
+        found -> new CommitFinisher(storage, found, commit, stagingRecords::decideLeased));
+  }
+
+  private static String manifestKey(UUID write) {
+    return "manifests/writes/" + write;
+  }
+}
