@@ -39,7 +39,12 @@ final class SliceScan<B> {
       WalPrefetcher prefetcher,
       TrimPolicy trimPolicy,
       ScanListener listener,
-      LongSupplier segmentNumbers) {}
+      LongSupplier segmentNumbers) {
+
+    Shared<B> with(BatchSource<B> other) {
+      return new Shared<>(storage, other, prefetcher, trimPolicy, listener, segmentNumbers);
+    }
+  }
 
   final String id;
   private final LogSlice slice;

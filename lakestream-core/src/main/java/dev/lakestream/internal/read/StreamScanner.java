@@ -37,6 +37,8 @@ public final class StreamScanner<B> implements AutoCloseable {
   private static final int LARGEST_PAGE = 512;
 
   private final SliceScan.Shared<B> shared;
+  private final Function<Storage, BatchSource<B>> source;
+  private final Map<StreamScanner<B>, SliceScan.Shared<B>> sharedByModel = new HashMap<>();
   private final AppendSignals signals;
   private final Map<String, SliceScan<B>> scans = new HashMap<>();
 
@@ -59,6 +61,7 @@ public final class StreamScanner<B> implements AutoCloseable {
       ScanListener listener) {
     Storage storage =
         unmetered.withObjects(new MeteredObjects(unmetered.objects(), unreportedBytes));
+    this.source = source;
     this.signals = new AppendSignals(storage);
     this.shared =
         new SliceScan.Shared<>(
@@ -129,20 +132,31 @@ public final class StreamScanner<B> implements AutoCloseable {
     return this;
   }
 
-  private LatestOffsets findLatest(LogSlice slice) {
+  private LatestOffsets findLatest(LogSlice slice, BatchSource<B> decoder) {
     return LatestOffsets.find(
         new StreamScanner<>(
-            shared.storage(),
-            metered -> shared.source().keys(),
-            shared.trimPolicy(),
-            ScanListener.NONE),
+            shared.storage(), metered -> decoder.keys(), shared.trimPolicy(), ScanListener.NONE),
         slice);
   }
 
   /** Starts on a slice, under a name of the caller's choosing. */
   public void add(String id, LogSlice slice) {
+    add(id, slice, this);
+  }
+
+  /**
+   * The same, but gives the batches that another scanner would, which need never run. Streams with
+   * different columns can so share one order of reading and one memory budget.
+   */
+  public void add(String id, LogSlice slice, StreamScanner<B> model) {
+    SliceScan.Shared<B> parts =
+        model == this
+            ? shared
+            : sharedByModel.computeIfAbsent(
+                model, other -> shared.with(other.source.apply(shared.storage())));
     SliceScan<B> scan =
-        new SliceScan<>(id, slice, shared, latestPerKey ? () -> findLatest(slice) : null);
+        new SliceScan<>(
+            id, slice, parts, model.latestPerKey ? () -> findLatest(slice, parts.source()) : null);
     if (scans.putIfAbsent(id, scan) != null) {
       throw new IllegalArgumentException("A slice named '" + id + "' is being read already");
     }
