@@ -6,25 +6,39 @@ import static java.util.Objects.requireNonNull;
 import dev.lakestream.api.StreamId;
 import dev.lakestream.flink.internal.source.OffsetRule;
 import dev.lakestream.flink.internal.source.SourceSettings;
+import dev.lakestream.internal.catalog.StreamSelection;
 import dev.lakestream.internal.read.TrimPolicy;
 import dev.lakestream.internal.warehouse.WarehouseConfig;
 import java.time.Duration;
+import java.util.Collections;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.apache.flink.api.common.serialization.DeserializationSchema;
+import org.apache.flink.configuration.MemorySize;
 import org.jspecify.annotations.Nullable;
 
 /** Builds a {@link LakestreamSource}. It needs a warehouse, streams and a deserializer. */
 public final class LakestreamSourceBuilder<T> {
   private final Map<String, String> options = new HashMap<>();
   private List<String> streams = List.of();
+  private @Nullable Pattern pattern;
+  private Map<String, Set<Integer>> partitions = Map.of();
   private OffsetRule start = new OffsetRule.Earliest();
   private @Nullable OffsetRule stop;
+  private boolean bounded;
   private @Nullable RecordDeserializer<T> deserializer;
   private @Nullable String cursor;
   private boolean skipTrimmedOffsets;
   private Duration discoveryInterval = SourceSettings.DEFAULT_DISCOVERY_INTERVAL;
+  private long splitBytes = SourceSettings.DEFAULT_SPLIT_BYTES;
+  private boolean keepPartitionOrder;
 
   LakestreamSourceBuilder() {}
 
@@ -52,6 +66,22 @@ public final class LakestreamSourceBuilder<T> {
     return this;
   }
 
+  /**
+   * Reads the streams whose whole name, as {@code namespace.stream}, matches. In the default
+   * namespace the bare name will do.
+   */
+  public LakestreamSourceBuilder<T> setStreamPattern(Pattern names) {
+    pattern = requireNonNull(names, "names");
+    return this;
+  }
+
+  /** Reads only these partitions, such as {@code Map.of("shop.orders", Set.of(0, 2))}. */
+  public LakestreamSourceBuilder<T> setPartitions(Map<String, Set<Integer>> byStream) {
+    partitions = new TreeMap<>();
+    byStream.forEach((stream, numbers) -> partitions.put(stream, Set.copyOf(numbers)));
+    return this;
+  }
+
   /** The earliest offsets unless set. A restored job goes on from its state instead. */
   public LakestreamSourceBuilder<T> setStartingOffsets(OffsetsInitializer offsets) {
     start = offsets.rule;
@@ -61,6 +91,14 @@ public final class LakestreamSourceBuilder<T> {
   /** Makes the source end at these offsets, which batch mode requires. */
   public LakestreamSourceBuilder<T> setBounded(OffsetsInitializer offsets) {
     stop = offsets.rule;
+    bounded = true;
+    return this;
+  }
+
+  /** Makes the source end at these offsets, but run as an unbounded one: never in batch mode. */
+  public LakestreamSourceBuilder<T> setUnbounded(OffsetsInitializer stoppingOffsets) {
+    stop = stoppingOffsets.rule;
+    bounded = false;
     return this;
   }
 
@@ -87,20 +125,34 @@ public final class LakestreamSourceBuilder<T> {
   }
 
   /**
-   * How often an unbounded source looks for new partitions: 5 minutes unless set, zero for never.
+   * How often a source with no stopping offsets looks for new streams and partitions, which it
+   * reads from their earliest offset: 5 minutes unless set, zero for never.
    */
   public LakestreamSourceBuilder<T> setPartitionDiscoveryInterval(Duration interval) {
     discoveryInterval = interval;
     return this;
   }
 
+  /** In batch mode, about the most stored data that a reader takes at once: 128 MB unless set. */
+  public LakestreamSourceBuilder<T> setSplitSize(MemorySize size) {
+    splitBytes = size.getBytes();
+    return this;
+  }
+
+  /**
+   * Keeps each partition in order in one reader in batch mode too, as streaming mode always does.
+   * By default several readers share a large partition.
+   */
+  public LakestreamSourceBuilder<T> setKeepPartitionOrder(boolean keep) {
+    keepPartitionOrder = keep;
+    return this;
+  }
+
   /** Checks the arguments. The warehouse is not opened until the job runs. */
   public LakestreamSource<T> build() {
     WarehouseConfig warehouse = WarehouseConfig.of(options);
-    List<StreamId> ids = streams.stream().map(StreamId::parse).distinct().toList();
-    if (ids.isEmpty()) {
-      throw INVALID.error("The source has no stream to read. Call setStreams.");
-    }
+    Map<StreamId, Set<Integer>> only = checkedPartitions();
+    StreamSelection selection = selection(only);
     if (deserializer == null) {
       throw INVALID.error(
           "The source has no deserializer. Call setValueOnlyDeserializer or setDeserializer.");
@@ -113,24 +165,85 @@ public final class LakestreamSourceBuilder<T> {
           "Cannot look for new partitions every %s. Give a positive interval, or zero for never.",
           discoveryInterval);
     }
-    checkStreamsOf(start, ids);
-    checkStreamsOf(stop, ids);
+    if (splitBytes == 0) {
+      throw INVALID.error("The split size is zero. Give setSplitSize a positive size.");
+    }
     TrimPolicy trimPolicy =
         skipTrimmedOffsets
             ? TrimPolicy.SKIP
             : TrimPolicy.fail("To go on without those records, call setSkipTrimmedOffsets(true).");
+    SourceSettings settings =
+        new SourceSettings(warehouse, selection)
+            .withPartitions(only)
+            .withStart(start)
+            .withCursor(cursor)
+            .withTrimPolicy(trimPolicy)
+            .withDiscoveryInterval(discoveryInterval)
+            .withSplitBytes(splitBytes)
+            .withSplitting(
+                keepPartitionOrder
+                    ? SourceSettings.Splitting.WHOLE_PARTITIONS
+                    : SourceSettings.Splitting.BY_SIZE);
+    check(start, settings);
+    check(stop, settings);
     return new LakestreamSource<>(
-        new SourceSettings(
-            warehouse, ids, null, start, stop, cursor, trimPolicy, discoveryInterval),
-        deserializer);
+        bounded ? settings.withStop(stop) : settings.withUnboundedStop(stop), deserializer);
   }
 
-  private static void checkStreamsOf(@Nullable OffsetRule rule, List<StreamId> read) {
-    if (rule instanceof OffsetRule.Specific specific
-        && !read.containsAll(specific.offsets().keySet())) {
+  private StreamSelection selection(Map<StreamId, Set<Integer>> only) {
+    long ways =
+        Stream.of(!streams.isEmpty(), pattern != null, !only.isEmpty()).filter(set -> set).count();
+    if (ways != 1) {
       throw INVALID.error(
-          "Offsets are given for %s, but the source reads %s. Give offsets only for those streams.",
-          specific.offsets().keySet(), read);
+          "The source %s. Call one of setStreams, setStreamPattern and setPartitions.",
+          ways == 0 ? "has no stream to read" : "is told in more than one way what to read");
     }
+    if (pattern != null) {
+      return StreamSelection.matching(pattern);
+    }
+    return StreamSelection.named(
+        only.isEmpty()
+            ? streams.stream().map(StreamId::parse).toList()
+            : List.copyOf(only.keySet()));
+  }
+
+  private Map<StreamId, Set<Integer>> checkedPartitions() {
+    Map<StreamId, Set<Integer>> only = new LinkedHashMap<>();
+    partitions.forEach(
+        (stream, numbers) -> {
+          if (numbers.isEmpty() || Collections.min(numbers) < 0) {
+            throw INVALID.error(
+                "Cannot read partitions %s of stream %s. Give at least one; they count from 0.",
+                numbers, stream);
+          }
+          only.computeIfAbsent(StreamId.parse(stream), unused -> new TreeSet<>()).addAll(numbers);
+        });
+    return only;
+  }
+
+  private static void check(@Nullable OffsetRule rule, SourceSettings settings) {
+    if (rule instanceof OffsetRule.AtCursor atCursor && atCursor.name().isEmpty()) {
+      throw INVALID.error("The cursor's name is empty. Give OffsetsInitializer.cursor a name.");
+    }
+    if (rule instanceof OffsetRule.Specific specific) {
+      specific.offsets().forEach((stream, offsets) -> check(stream, offsets, settings));
+    }
+  }
+
+  private static void check(StreamId stream, Map<Integer, Long> offsets, SourceSettings settings) {
+    if (!settings.streams().includes(stream)) {
+      throw INVALID.error(
+          "Offsets are given for [%s], but the source reads [%s]. Give offsets only for those streams.",
+          stream, settings.streams());
+    }
+    Set<Integer> only = settings.partitionsOf(stream);
+    offsets.forEach(
+        (partition, offset) -> {
+          if (partition < 0 || offset < 0 || !(only.isEmpty() || only.contains(partition))) {
+            throw INVALID.error(
+                "Cannot use offset %d for partition %d of stream %s. Give offsets from 0 up, for partitions that the source reads.",
+                offset, partition, stream);
+          }
+        });
   }
 }

@@ -10,6 +10,13 @@ import java.util.Map;
  * once, when the job first starts. A stopping offset is the first that is not read.
  */
 public final class OffsetsInitializer {
+  /** What a cursor stands for in a partition that does not have it, as Kafka's reset strategy. */
+  public enum MissingCursor {
+    EARLIEST,
+    LATEST,
+    FAIL
+  }
+
   final OffsetRule rule;
 
   private OffsetsInitializer(OffsetRule rule) {
@@ -33,7 +40,13 @@ public final class OffsetsInitializer {
 
   /** Where the named cursor is; {@link #earliest()} in a partition that does not have it. */
   public static OffsetsInitializer cursor(String name) {
-    return new OffsetsInitializer(new OffsetRule.AtCursor(name));
+    return cursor(name, MissingCursor.EARLIEST);
+  }
+
+  /** This only reads the cursor. {@link LakestreamSourceBuilder#setCursor} moves one. */
+  public static OffsetsInitializer cursor(String name, MissingCursor missing) {
+    return new OffsetsInitializer(
+        new OffsetRule.AtCursor(name, OffsetRule.Reset.valueOf(missing.name())));
   }
 
   /**

@@ -15,6 +15,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.ToLongFunction;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
 /** Picks an offset in each partition of a stream, to start or to stop at. */
@@ -49,11 +50,13 @@ public sealed interface OffsetRule extends Serializable {
     public List<Long> resolve(Storage storage, StreamDescriptor stream, List<LogRef> logs) {
       // The ends come first, so that a record written during the search is not passed over.
       List<Long> ends = new Latest().resolve(storage, stream, logs);
-      return IntStream.range(0, ends.size())
-          .mapToObj(
-              i ->
-                  Offsets.findByTimestamp(storage, stream, logs.get(i).partition(), millis)
-                      .orElse(ends.get(i)))
+      Map<Integer, Long> found =
+          Offsets.findByTimestamp(
+              storage,
+              stream,
+              logs.stream().collect(Collectors.toMap(LogRef::partition, log -> millis)));
+      return IntStream.range(0, logs.size())
+          .mapToObj(i -> found.getOrDefault(logs.get(i).partition(), ends.get(i)))
           .toList();
     }
   }

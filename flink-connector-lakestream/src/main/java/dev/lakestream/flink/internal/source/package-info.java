@@ -1,2 +1,2 @@
-/** The source: an enumerator that makes a split of each partition, and readers that scan them. */
+/** The source behind the DataStream API and SQL, and what they tell it to read. */
 package dev.lakestream.flink.internal.source;

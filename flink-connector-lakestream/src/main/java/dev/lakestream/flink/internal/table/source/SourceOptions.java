@@ -7,6 +7,7 @@ import dev.lakestream.flink.internal.source.OffsetRule;
 import dev.lakestream.flink.internal.source.SourceSettings;
 import dev.lakestream.flink.internal.table.KafkaProperties;
 import dev.lakestream.flink.internal.table.TableBinding;
+import dev.lakestream.internal.catalog.StreamSelection;
 import dev.lakestream.internal.read.TrimPolicy;
 import java.time.Duration;
 import java.util.HashMap;
@@ -153,18 +154,17 @@ public final class SourceOptions {
     ReadableConfig options = table.options();
     List<StreamId> named = List.of(table.stream().id());
     check(options, named, table.upsert());
-    return new SourceSettings(
-        table.warehouse(),
-        named,
-        table.stream().ref(),
-        start(options, named, table.upsert()),
-        stop(options, named, table.batch()),
-        options.get(cursorOption(options)),
-        options.get(SKIP_TRIMMED)
-            ? TrimPolicy.SKIP
-            : TrimPolicy.fail(
-                "To go on without those records, set '" + SKIP_TRIMMED.key() + "' = 'true'."),
-        options.get(DISCOVERY_INTERVAL));
+    return new SourceSettings(table.warehouse(), StreamSelection.named(named))
+        .withPlanned(List.of(table.stream().ref()))
+        .withStart(start(options, named, table.upsert()))
+        .withStop(stop(options, named, table.batch()))
+        .withCursor(options.get(cursorOption(options)))
+        .withTrimPolicy(
+            options.get(SKIP_TRIMMED)
+                ? TrimPolicy.SKIP
+                : TrimPolicy.fail(
+                    "To go on without those records, set '" + SKIP_TRIMMED.key() + "' = 'true'."))
+        .withDiscoveryInterval(options.get(DISCOVERY_INTERVAL));
   }
 
   private static ConfigOption<String> cursorOption(ReadableConfig options) {

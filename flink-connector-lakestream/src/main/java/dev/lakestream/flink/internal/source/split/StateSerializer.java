@@ -1,4 +1,4 @@
-package dev.lakestream.flink.internal.source;
+package dev.lakestream.flink.internal.source.split;
 
 import static dev.lakestream.api.LakestreamException.Kind.INVALID;
 
@@ -8,8 +8,11 @@ import dev.lakestream.internal.log.LogRef;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
 import org.apache.flink.core.io.SimpleVersionedSerializer;
 import org.apache.flink.core.memory.DataInputDeserializer;
 import org.apache.flink.core.memory.DataInputView;
@@ -17,10 +20,10 @@ import org.apache.flink.core.memory.DataOutputSerializer;
 import org.apache.flink.core.memory.DataOutputView;
 
 /** The stored forms of splits and of the enumerator's state. */
-abstract class StateSerializer<S> implements SimpleVersionedSerializer<S> {
+public abstract class StateSerializer<S> implements SimpleVersionedSerializer<S> {
   private static final int VERSION = 1;
 
-  static final StateSerializer<PartitionSplit> SPLIT =
+  public static final StateSerializer<PartitionSplit> SPLIT =
       new StateSerializer<>() {
         @Override
         void write(PartitionSplit split, DataOutputView out) throws IOException {
@@ -39,14 +42,17 @@ abstract class StateSerializer<S> implements SimpleVersionedSerializer<S> {
         }
       };
 
-  static final StateSerializer<EnumeratorState> ENUMERATOR =
+  public static final StateSerializer<EnumeratorState> ENUMERATOR =
       new StateSerializer<>() {
         @Override
         void write(EnumeratorState state, DataOutputView out) throws IOException {
-          out.writeInt(state.partitionCounts().size());
-          for (Map.Entry<StreamRef, Integer> stream : state.partitionCounts().entrySet()) {
+          out.writeInt(state.partitions().size());
+          for (Map.Entry<StreamRef, Set<Integer>> stream : state.partitions().entrySet()) {
             writeStream(stream.getKey(), out);
-            out.writeInt(stream.getValue());
+            out.writeInt(stream.getValue().size());
+            for (int partition : new TreeSet<>(stream.getValue())) {
+              out.writeInt(partition);
+            }
           }
           out.writeInt(state.unassigned().size());
           for (PartitionSplit split : state.unassigned()) {
@@ -56,15 +62,19 @@ abstract class StateSerializer<S> implements SimpleVersionedSerializer<S> {
 
         @Override
         EnumeratorState read(DataInputView in) throws IOException {
-          Map<StreamRef, Integer> partitionCounts = new HashMap<>();
+          Map<StreamRef, Set<Integer>> partitions = new HashMap<>();
           for (int left = in.readInt(); left > 0; left--) {
-            partitionCounts.put(readStream(in), in.readInt());
+            Set<Integer> numbers = new HashSet<>();
+            partitions.put(readStream(in), numbers);
+            for (int unread = in.readInt(); unread > 0; unread--) {
+              numbers.add(in.readInt());
+            }
           }
           List<PartitionSplit> unassigned = new ArrayList<>();
           for (int left = in.readInt(); left > 0; left--) {
             unassigned.add(SPLIT.read(in));
           }
-          return new EnumeratorState(partitionCounts, unassigned);
+          return new EnumeratorState(partitions, unassigned);
         }
       };
 

@@ -1,5 +1,6 @@
-package dev.lakestream.flink.internal.source;
+package dev.lakestream.flink.internal.source.reader;
 
+import dev.lakestream.flink.internal.source.split.PartitionSplit;
 import dev.lakestream.internal.log.Cursors;
 import dev.lakestream.internal.log.LogRef;
 import dev.lakestream.internal.store.Storage;
@@ -29,6 +30,7 @@ final class CursorCommitter implements AutoCloseable {
 
   private final Storage storage;
   private final String name;
+  private final Counter successes;
   private final Counter failures;
   private final NavigableMap<Long, List<PartitionSplit>> byCheckpoint = new TreeMap<>();
   private final ExecutorService thread =
@@ -39,6 +41,7 @@ final class CursorCommitter implements AutoCloseable {
   CursorCommitter(Storage storage, String name, MetricGroup metrics) {
     this.storage = storage;
     this.name = name;
+    this.successes = metrics.counter("numCursorCommitsSucceeded", new ThreadSafeSimpleCounter());
     this.failures = metrics.counter("numCursorCommitsFailed", new ThreadSafeSimpleCounter());
   }
 
@@ -55,17 +58,21 @@ final class CursorCommitter implements AutoCloseable {
     }
   }
 
+  /** Where this reader last put the cursor, or -1. */
+  long committedOffset(LogRef log) {
+    return stored.getOrDefault(log, -1L);
+  }
+
   private void storeNewest() {
     try {
       storage.inParallel(
-          newest.stream()
-              .filter(split -> stored.getOrDefault(split.log(), -1L) != split.offset())
-              .toList(),
+          newest.stream().filter(split -> committedOffset(split.log()) != split.offset()).toList(),
           split -> {
             new Cursors(storage, split.log()).store(name, split.offset());
             stored.put(split.log(), split.offset());
             return split;
           });
+      successes.inc();
     } catch (RuntimeException e) {
       failures.inc();
       LOG.warn("Could not move cursor '{}'; will try again at the next checkpoint", name, e);

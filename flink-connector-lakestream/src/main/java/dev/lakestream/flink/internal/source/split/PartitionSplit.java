@@ -1,11 +1,12 @@
-package dev.lakestream.flink.internal.source;
+package dev.lakestream.flink.internal.source.split;
 
 import dev.lakestream.internal.catalog.StreamRef;
+import dev.lakestream.internal.log.LogIndex;
 import dev.lakestream.internal.log.LogRef;
 import org.apache.flink.api.connector.source.SourceSplit;
 
 /**
- * What is left to read of one partition.
+ * What is left to read of one partition, or in batch mode of a piece of one.
  *
  * @param incarnation tells the stream from others that had or will have its name
  * @param offset the next to read
@@ -14,16 +15,26 @@ import org.apache.flink.api.connector.source.SourceSplit;
 public record PartitionSplit(LogRef log, String incarnation, long offset, long until)
     implements SourceSplit {
 
+  /** The log's id tells it from the partition of a successor, and its end from other pieces. */
   @Override
   public String splitId() {
-    return log.stream() + "-" + log.partition();
+    return log.stream()
+        + "-"
+        + log.partition()
+        + "-log"
+        + log.logId()
+        + (isBounded() ? "-until" + until : "");
   }
 
-  StreamRef stream() {
+  public StreamRef stream() {
     return new StreamRef(log.stream(), incarnation);
   }
 
-  PartitionSplit at(long nextOffset) {
+  public boolean isBounded() {
+    return until != LogIndex.UNBOUNDED;
+  }
+
+  public PartitionSplit at(long nextOffset) {
     return new PartitionSplit(log, incarnation, nextOffset, until);
   }
 }
