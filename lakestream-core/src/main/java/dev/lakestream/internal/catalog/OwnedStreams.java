@@ -52,6 +52,11 @@ public final class OwnedStreams implements Streams {
   }
 
   @Override
+  public boolean wasDropped(StreamRef ref) {
+    return records.find(droppedKey(ref)).isPresent();
+  }
+
+  @Override
   public List<StreamDescriptor> list(String namespace) {
     namespaces.require(namespace);
     return liveIn(namespace).toList();
@@ -152,7 +157,7 @@ public final class OwnedStreams implements Streams {
     stream.logs().forEach(log -> Fences.raise(storage, log));
     tables.drop(stream);
     // The only remaining record of which logs and folders were the stream's.
-    records.put(Key.of("/lakestream/dropped/" + stream.incarnation()), stream);
+    records.put(droppedKey(stream.ref()), stream);
     storage.metadata().deleteIf(stored.key(), stored.version());
   }
 
@@ -181,6 +186,10 @@ public final class OwnedStreams implements Streams {
 
   static String folder(String namespace) {
     return "/lakestream/streams/" + URLEncoder.encode(namespace, UTF_8);
+  }
+
+  private static Key droppedKey(StreamRef ref) {
+    return Key.of("/lakestream/dropped/" + ref.incarnation());
   }
 
   private static Key key(StreamId id) {

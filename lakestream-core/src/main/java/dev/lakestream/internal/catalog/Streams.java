@@ -31,6 +31,11 @@ public interface Streams {
                     ref.id()));
   }
 
+  /** Whether its drop is on record. A stale read can fake an absence, but never this. */
+  default boolean wasDropped(StreamRef ref) {
+    return false;
+  }
+
   List<StreamDescriptor> list(String namespace);
 
   List<StreamDescriptor> listAll();

@@ -15,19 +15,19 @@ import org.jspecify.annotations.Nullable;
  * Keeps each key of a stream with a primary key in one partition, whoever writes it. Without that
  * no reader could tell which of its records is the latest. For one thread.
  */
-final class PrimaryKeyRouter {
+public final class PrimaryKeyRouter {
   private final StreamDescriptor stream;
   private final KeyCodec keys;
   private final RowEncoder rows;
 
-  PrimaryKeyRouter(StreamDescriptor stream) {
+  public PrimaryKeyRouter(StreamDescriptor stream) {
     this.stream = stream;
     this.keys = stream.keyCodec();
     this.rows = new RowEncoder(stream);
   }
 
   /** For a record that was given no key. */
-  byte[] keyOf(byte @Nullable [] value, int valueLength) {
+  public byte[] keyOf(byte @Nullable [] value, int valueLength) {
     byte[] key = rows.keyOf(value == null ? null : Arrays.copyOf(value, valueLength));
     if (key == null) {
       throw refused("it has no key, and no value that fits the columns to take one from");
@@ -35,7 +35,7 @@ final class PrimaryKeyRouter {
     return key;
   }
 
-  int partition(int asked, byte[] key, int keyLength) {
+  public int partition(int asked, byte[] key, int keyLength) {
     ByteBuilder respelled;
     try {
       respelled = keys.respell(key, 0, keyLength);

@@ -21,6 +21,7 @@ import java.util.concurrent.Executor;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
+import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
 
 /** Batches records into WAL objects, with several uploads in flight. Safe from any thread. */
@@ -41,6 +42,7 @@ public final class WalWriter implements RecordWriter {
   private int stickyPartition;
   private long sealedObjects;
   private final NavigableSet<Long> objectsInFlight = new TreeSet<>();
+  private LongConsumer sendTimes = millis -> {};
   private boolean sealIsDue;
   private @Nullable Future<?> timer;
   private @Nullable RuntimeException failure;
@@ -67,6 +69,11 @@ public final class WalWriter implements RecordWriter {
     this.buffer = new ObjectBuffer(stream);
     this.primaryKeys = stream.primaryKey().isEmpty() ? null : new PrimaryKeyRouter(stream);
     this.stickyPartition = Math.floorMod(storage.ids().get().hashCode(), stream.partitionCount());
+  }
+
+  /** Tells, on some other thread, how many milliseconds each object took from seal to durable. */
+  public synchronized void reportSendTimes(LongConsumer listener) {
+    sendTimes = listener;
   }
 
   @Override
@@ -245,7 +252,12 @@ public final class WalWriter implements RecordWriter {
       sections = buffer.seal();
       objectsInFlight.add(object);
       List<PendingSection> sealed = sections;
-      destination.submit(sealed).whenComplete((stored, error) -> onStored(object, sealed, error));
+      LongConsumer listener = sendTimes;
+      long began = storage.now();
+      destination
+          .submit(sealed)
+          .thenRun(() -> listener.accept(storage.now() - began))
+          .whenComplete((stored, error) -> onStored(object, sealed, error));
     } catch (RuntimeException | Error e) {
       // On the timer's thread nobody else would learn that these records are gone.
       onStored(object, sections, e);
