@@ -1,11 +1,12 @@
 package dev.lakestream.flink;
 
-import dev.lakestream.flink.internal.sink.RecordEncoder;
+import dev.lakestream.flink.internal.sink.Encoding;
 import dev.lakestream.flink.internal.sink.RecordSink;
 import dev.lakestream.flink.internal.sink.SinkConfig;
 
 /**
- * Writes a data stream to a stream that exists already.
+ * Writes a data stream to one stream, or to a stream chosen for each record. The streams must
+ * exist.
  *
  * <pre>{@code
  * lines.sinkTo(
@@ -25,8 +26,8 @@ import dev.lakestream.flink.internal.sink.SinkConfig;
 public final class LakestreamSink<T> extends RecordSink<T> {
   private static final long serialVersionUID = 1L;
 
-  LakestreamSink(SinkConfig config, RecordEncoder.Factory<T> encoders) {
-    super(config, encoders);
+  LakestreamSink(SinkConfig config, Encoding<T> encoding) {
+    super(config, encoding);
   }
 
   public static <T> LakestreamSinkBuilder<T> builder() {

@@ -4,7 +4,10 @@ import dev.lakestream.api.Message;
 import java.io.Serializable;
 import org.apache.flink.api.common.serialization.SerializationSchema.InitializationContext;
 
-/** Turns an element into a whole record: key, value, headers, timestamp and partition. */
+/**
+ * Turns an element into a whole record: key, value, headers, timestamp and partition. One that also
+ * implements {@link StreamSelector} chooses the stream too.
+ */
 @FunctionalInterface
 public interface MessageSerializationSchema<T> extends Serializable {
   /** Called once in each subtask, before any element. */

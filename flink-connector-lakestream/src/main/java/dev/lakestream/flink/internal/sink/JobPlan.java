@@ -13,9 +13,12 @@ import org.apache.flink.api.connector.sink2.WriterInitContext;
  * again, and one sink object can be attached to several data streams.
  */
 record JobPlan(Protocol protocol, UUID graph) implements Serializable {
-  /** The lineage of a writer that starts with no checkpoint behind it. */
+  /** The lineage of a writer that inherits no state: at the start, or after a scale-up. */
   UUID firstLineage(WriterInitContext writer) {
-    return name(writer, "writer-" + writer.getTaskInfo().getIndexOfThisSubtask());
+    // After a rescale, a lineage that this index began earlier may belong to another subtask.
+    long checkpoint = writer.getRestoredCheckpointId().orElse(0);
+    return name(
+        writer, "writer-" + writer.getTaskInfo().getIndexOfThisSubtask() + "-" + checkpoint);
   }
 
   /** The name under which {@link Protocol#COMMIT_AT_END} commits. */

@@ -2,7 +2,6 @@ package dev.lakestream.flink.internal.sink;
 
 import static dev.lakestream.api.LakestreamException.Kind.INVALID;
 
-import dev.lakestream.internal.write.Transactions;
 import java.util.List;
 import org.apache.flink.api.common.RuntimeExecutionMode;
 import org.apache.flink.api.connector.source.Boundedness;
@@ -29,7 +28,9 @@ enum Protocol {
     }
     if (config.warehouse().isAttached()) {
       if (guarantee != null) {
-        throw Transactions.notInAttached(config.stream());
+        throw INVALID.error(
+            "Cannot write exactly once to %s: the warehouse is an attached cluster's, whose compactor and cleaner know nothing of our transactions. Write at least once.",
+            config.streams());
       }
       return DIRECT;
     }
@@ -47,8 +48,8 @@ enum Protocol {
       return COMMIT_AT_END;
     }
     throw INVALID.error(
-        "Cannot write exactly once to stream %s: the input is unbounded and checkpoints are off, so no record would ever appear. Set 'execution.checkpointing.interval', or use the at-least-once delivery guarantee.",
-        config.stream());
+        "Cannot write exactly once to %s: the input is unbounded and checkpoints are off, so no record would ever appear. Set 'execution.checkpointing.interval', or use the at-least-once delivery guarantee.",
+        config.streams());
   }
 
   private static boolean runsInBatchMode(StreamExecutionEnvironment environment) {

@@ -6,16 +6,20 @@ import dev.lakestream.internal.write.RecordWriter;
 import java.io.Serializable;
 import java.util.List;
 import org.apache.flink.api.common.serialization.SerializationSchema.InitializationContext;
-import org.apache.flink.api.connector.sink2.SinkWriter;
 import org.jspecify.annotations.Nullable;
 
-/** Appends each element as a record. For one subtask. */
+/** Appends each element as a record. For one stream in one subtask. */
 public interface RecordEncoder<T> {
-  void write(T element, SinkWriter.Context context, RecordWriter writer);
+  /** {@code timestamp} is the element's event time, if it has one. */
+  void write(T element, @Nullable Long timestamp, RecordWriter writer);
 
-  /** Travels with the job, and makes each subtask's encoder. */
+  /** Travels with the job, and makes each subtask's encoders. */
   interface Factory<T> extends Serializable {
-    RecordEncoder<T> open(StreamDescriptor stream, InitializationContext context) throws Exception;
+    /** Called once in each subtask, first. */
+    default void open(InitializationContext context) throws Exception {}
+
+    /** Called again whenever the stream is loaded again. */
+    RecordEncoder<T> forStream(StreamDescriptor stream);
   }
 
   /** Appends whole arrays. */

@@ -18,7 +18,10 @@ import org.apache.flink.api.connector.sink2.WriterInitContext;
 import org.apache.flink.core.io.SimpleVersionedSerializer;
 import org.apache.flink.streaming.api.connector.sink2.CommittableMessage;
 import org.apache.flink.streaming.api.connector.sink2.SupportsPreCommitTopology;
+import org.apache.flink.streaming.api.connector.sink2.SupportsPreWriteTopology;
 import org.apache.flink.streaming.api.datastream.DataStream;
+import org.apache.flink.streaming.api.lineage.LineageVertex;
+import org.apache.flink.streaming.api.lineage.LineageVertexProvider;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -30,19 +33,26 @@ public class RecordSink<T>
     implements Sink<T>,
         SupportsWriterState<T, WriterState>,
         SupportsCommitter<Committable>,
+        SupportsPreWriteTopology<T>,
+        LineageVertexProvider,
         SupportsPreCommitTopology<Committable, Committable> {
   private static final long serialVersionUID = 1L;
 
   private final SinkConfig config;
-  private final RecordEncoder.Factory<T> encoders;
+  private final Encoding<T> encoding;
 
   // Flink tells a writer neither the job's mode nor whether checkpoints are on. They are seen
   // while the graph is made, which is before this object is serialized into it.
   private @Nullable JobPlan plan;
 
-  public RecordSink(SinkConfig config, RecordEncoder.Factory<T> encoders) {
+  public RecordSink(SinkConfig config, Encoding<T> encoding) {
     this.config = config;
-    this.encoders = encoders;
+    this.encoding = encoding;
+  }
+
+  @Override
+  public DataStream<T> addPreWriteTopology(DataStream<T> input) {
+    return config.shuffle() ? PartitionShuffle.add(input, config, encoding) : input;
   }
 
   @Override
@@ -63,21 +73,28 @@ public class RecordSink<T>
   public StatefulSinkWriter<T, WriterState> restoreWriter(
       WriterInitContext context, Collection<WriterState> inherited) throws IOException {
     JobPlan settled = requireNonNull(plan, "Add the sink to a job with DataStream.sinkTo");
+    Encoding<T> ofInput = config.shuffle() ? PartitionShuffle.unpacking() : encoding;
     Warehouse warehouse = Warehouse.open(config.warehouse());
     try {
-      return new SubtaskWriter<>(warehouse, config, settled, encoders, context, inherited);
+      return new SubtaskWriter<>(warehouse, config, settled, ofInput, context, inherited);
     } catch (Exception e) {
       warehouse.close();
       if (e instanceof RuntimeException unchecked) {
         throw unchecked;
       }
-      throw new IOException("Cannot open the serializer for stream " + config.stream(), e);
+      throw new IOException("Cannot open the serializer for " + config.streams(), e);
     }
   }
 
   @Override
   public Committer<Committable> createCommitter(CommitterInitContext context) {
-    return new TransactionCommitter(Warehouse.open(config.warehouse()));
+    return new TransactionCommitter(
+        Warehouse.open(config.warehouse()), config.streams(), context.metricGroup());
+  }
+
+  @Override
+  public LineageVertex getLineageVertex() {
+    return config.streams().lineage(config.warehouse());
   }
 
   @Override

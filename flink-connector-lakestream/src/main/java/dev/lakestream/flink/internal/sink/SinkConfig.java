@@ -2,10 +2,6 @@ package dev.lakestream.flink.internal.sink;
 
 import static dev.lakestream.api.LakestreamException.Kind.INVALID;
 
-import dev.lakestream.api.StreamId;
-import dev.lakestream.internal.catalog.StreamDescriptor;
-import dev.lakestream.internal.catalog.StreamRef;
-import dev.lakestream.internal.catalog.Streams;
 import dev.lakestream.internal.warehouse.WarehouseConfig;
 import java.io.Serializable;
 import java.time.Duration;
@@ -15,32 +11,38 @@ import org.jspecify.annotations.Nullable;
 /**
  * Where a sink writes, and how.
  *
- * @param incarnation set if the job was planned against the stream's schema
  * @param guarantee null for the strongest that the job allows
+ * @param shuffle whether each partition's records go to one writer
+ * @param buffering null to write every change of a key
  */
 public record SinkConfig(
     WarehouseConfig warehouse,
-    StreamId stream,
-    @Nullable String incarnation,
+    SinkStreams streams,
     @Nullable DeliveryGuarantee guarantee,
-    Duration flushInterval)
+    Duration flushInterval,
+    Duration discoveryInterval,
+    boolean shuffle,
+    @Nullable Buffering buffering)
     implements Serializable {
+  public static final Duration DEFAULT_DISCOVERY_INTERVAL = Duration.ofMinutes(1);
+
+  /** How many keys' last changes a writer may hold back, and for how long. */
+  public record Buffering(int maxRows, Duration interval) implements Serializable {}
 
   public SinkConfig {
-    checkFlushInterval(flushInterval, stream);
+    checkIntervals(flushInterval, discoveryInterval, streams);
   }
 
-  public static void checkFlushInterval(Duration flushInterval, StreamId stream) {
-    if (flushInterval.toMillis() < 1) {
+  public static void checkIntervals(Duration flush, Duration discovery, SinkStreams target) {
+    if (flush.toMillis() < 1) {
       throw INVALID.error(
-          "Cannot write to stream %s with a flush interval of %d ms. Set 'sink.flush-interval' (setFlushInterval) to 1 ms or more.",
-          stream, flushInterval.toMillis());
+          "Cannot write to %s with a flush interval of %d ms. Set 'sink.flush-interval' (setFlushInterval) to 1 ms or more.",
+          target, flush.toMillis());
     }
-  }
-
-  StreamDescriptor load(Streams streams) {
-    return incarnation == null
-        ? streams.load(stream)
-        : streams.load(new StreamRef(stream, incarnation));
+    if (discovery.toMillis() < 1) {
+      throw INVALID.error(
+          "Cannot write to %s with a partition discovery interval of %d ms. Set 'sink.partition-discovery.interval' (setPartitionDiscoveryInterval) to 1 ms or more.",
+          target, discovery.toMillis());
+    }
   }
 }

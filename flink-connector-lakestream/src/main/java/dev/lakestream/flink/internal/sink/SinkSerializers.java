@@ -8,6 +8,8 @@ import dev.lakestream.internal.write.PreparedCommit;
 import java.io.DataInput;
 import java.io.DataOutput;
 import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.UUID;
 import org.apache.flink.core.io.SimpleVersionedSerializer;
 import org.apache.flink.core.memory.DataInputDeserializer;
@@ -27,16 +29,26 @@ final class SinkSerializers {
 
     @Override
     public byte[] serialize(WriterState state) throws IOException {
-      DataOutputSerializer out = begin(state.stream());
+      DataOutputSerializer out = new DataOutputSerializer(256);
       writeUuid(state.lineage(), out);
       out.writeLong(state.nextSequence());
+      out.writeInt(state.namedStreams().size());
+      for (StreamRef stream : state.namedStreams()) {
+        writeStream(stream, out);
+      }
       return out.getCopyOfBuffer();
     }
 
     @Override
     public WriterState deserialize(int version, byte[] bytes) throws IOException {
       DataInput in = open(version, bytes);
-      return new WriterState(readStream(in), readUuid(in), in.readLong());
+      UUID lineage = readUuid(in);
+      long nextSequence = in.readLong();
+      List<StreamRef> streams = new ArrayList<>();
+      for (int left = in.readInt(); left > 0; left--) {
+        streams.add(readStream(in));
+      }
+      return new WriterState(lineage, nextSequence, streams);
     }
   }
 
@@ -48,7 +60,8 @@ final class SinkSerializers {
 
     @Override
     public byte[] serialize(Committable committable) throws IOException {
-      DataOutputSerializer out = begin(committable.commit().stream());
+      DataOutputSerializer out = new DataOutputSerializer(256);
+      writeStream(committable.commit().stream(), out);
       out.writeUTF(committable.commit().stagingId());
       UUID decision = committable.decision();
       out.writeBoolean(decision != null);
@@ -66,11 +79,9 @@ final class SinkSerializers {
     }
   }
 
-  private static DataOutputSerializer begin(StreamRef stream) throws IOException {
-    DataOutputSerializer out = new DataOutputSerializer(256);
+  private static void writeStream(StreamRef stream, DataOutput out) throws IOException {
     out.writeUTF(stream.id().toString());
     out.writeUTF(stream.incarnation());
-    return out;
   }
 
   private static DataInput open(int version, byte[] bytes) {

@@ -1,8 +1,9 @@
 package dev.lakestream.flink.internal.sink;
 
+import dev.lakestream.api.LakestreamException;
+import dev.lakestream.internal.catalog.StreamRef;
 import dev.lakestream.internal.warehouse.Warehouse;
 import dev.lakestream.internal.write.PreparedCommit;
-import dev.lakestream.internal.write.Transactions;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.LinkedHashMap;
@@ -10,39 +11,71 @@ import java.util.List;
 import java.util.Map;
 import java.util.UUID;
 import org.apache.flink.api.connector.sink2.Committer;
+import org.apache.flink.metrics.Counter;
+import org.apache.flink.metrics.groups.SinkCommitterMetricGroup;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * Makes prepared transactions visible.
  *
- * <p>Flink calls it once for each checkpoint, oldest first, also after a restore or a rescale, and
- * a writer has at most one transaction in each. So a writer's order holds as long as every failure
- * is thrown: Flink would drop a request that is marked as failed, and go on to the next.
+ * <p>Flink calls it once for each checkpoint, oldest first, also after a restore or a rescale, with
+ * each writer's transactions in their order. So that order holds as long as every failure is
+ * thrown: Flink would drop a request that is marked as failed, and go on to the next.
  */
 final class TransactionCommitter implements Committer<Committable> {
-  private final Warehouse warehouse;
+  private static final Logger LOG = LoggerFactory.getLogger(TransactionCommitter.class);
 
-  TransactionCommitter(Warehouse warehouse) {
+  private final Warehouse warehouse;
+  private final SinkStreams streams;
+  private final Counter failures;
+  private final SideBySide sideBySide = new SideBySide();
+
+  TransactionCommitter(Warehouse warehouse, SinkStreams streams, SinkCommitterMetricGroup metrics) {
     this.warehouse = warehouse;
+    this.streams = streams;
+    this.failures = metrics.getNumCommittablesFailureCounter();
   }
 
   @Override
   public void commit(Collection<CommitRequest<Committable>> requests) {
-    Transactions transactions = warehouse.transactions();
+    Map<StreamRef, List<PreparedCommit>> byStream = new LinkedHashMap<>();
     Map<UUID, List<PreparedCommit>> byDecision = new LinkedHashMap<>();
     for (CommitRequest<Committable> request : requests) {
-      Committable committable = request.getCommittable();
-      UUID decision = committable.decision();
+      PreparedCommit commit = request.getCommittable().commit();
+      UUID decision = request.getCommittable().decision();
       if (decision == null) {
-        transactions.commit(committable.commit());
+        byStream.computeIfAbsent(commit.stream(), stream -> new ArrayList<>()).add(commit);
       } else {
-        byDecision.computeIfAbsent(decision, name -> new ArrayList<>()).add(committable.commit());
+        byDecision.computeIfAbsent(decision, name -> new ArrayList<>()).add(commit);
       }
     }
-    byDecision.forEach(transactions::commitOnce);
+    try {
+      sideBySide.forEach(byStream.values(), commits -> commits.forEach(this::commitAlone));
+      byDecision.forEach(warehouse.transactions()::commitOnce);
+    } catch (RuntimeException e) {
+      failures.inc();
+      throw e;
+    }
+  }
+
+  private void commitAlone(PreparedCommit commit) {
+    StreamRef stream = commit.stream();
+    try {
+      warehouse.transactions().commit(commit);
+    } catch (LakestreamException e) {
+      // Dropping one of many streams must not make the job's checkpoints useless for the rest.
+      if (streams.named().contains(stream.id()) || !warehouse.streams().wasDropped(stream)) {
+        throw e;
+      }
+      LOG.warn("Transaction {} was dropped with its stream, {}", commit.stagingId(), stream.id());
+    }
   }
 
   @Override
   public void close() {
-    warehouse.close();
+    try (warehouse) {
+      sideBySide.close();
+    }
   }
 }

@@ -86,7 +86,9 @@ public final class LakestreamTableFactory
   @Override
   public DynamicTableSink createDynamicTableSink(Context context) {
     Optional<RefusedTable> refused = refusal(context);
-    return refused.isPresent() ? refused.get() : new LakestreamTableSink(bind(context, false));
+    return refused.isPresent()
+        ? refused.get()
+        : LakestreamTableSink.of(context, () -> bind(context, false));
   }
 
   private static Optional<RefusedTable> refusal(Context context) {

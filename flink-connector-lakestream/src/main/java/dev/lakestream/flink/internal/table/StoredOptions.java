@@ -41,6 +41,7 @@ public record StoredOptions(
     Map<String, String> options = withoutRawBeneath(table.getOptions());
     refuseAddresses(id, options);
     KafkaProperties.check(options);
+    SinkOptions.refuseNeedless(options);
     options.remove(FactoryUtil.CONNECTOR.key());
 
     FactoryUtil.TableFactoryHelper helper =
@@ -69,7 +70,7 @@ public record StoredOptions(
     }
     helper.validate();
     SourceOptions.check(helper.getOptions(), List.of(id), upsert);
-    SinkOptions.check(helper.getOptions(), id);
+    SinkOptions.check(helper.getOptions(), id, upsert);
 
     Map<String, String> stream = new HashMap<>(options);
     stream.keySet().retainAll(StreamOptions.KEYS);

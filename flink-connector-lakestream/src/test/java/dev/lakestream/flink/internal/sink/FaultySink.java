@@ -2,6 +2,7 @@ package dev.lakestream.flink.internal.sink;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.lakestream.flink.StreamSelector;
 import java.io.IOException;
 import java.util.Collection;
 import java.util.Queue;
@@ -20,17 +21,24 @@ final class FaultySink extends RecordSink<Long> {
   static final AtomicBoolean FAIL_BEFORE_COMMIT = new AtomicBoolean();
   static final AtomicBoolean FAIL_AFTER_COMMIT = new AtomicBoolean();
   static final AtomicLong FAIL_AT_ID = new AtomicLong();
+  static final AtomicLong SERIALIZED = new AtomicLong();
   static final Queue<SinkWriterMetricGroup> WRITER_METRICS = new ConcurrentLinkedQueue<>();
   private static final long serialVersionUID = 1L;
 
-  FaultySink(SinkConfig config) {
-    super(config, ElementEncoders.<Long>ofBytes(id -> text(id % KEYS), FaultySink::value));
+  FaultySink(SinkConfig config, StreamSelector<Long> selector) {
+    super(
+        config,
+        new Encoding<>(
+            selector,
+            ElementEncoders.<Long>ofBytes(id -> text(id % KEYS), FaultySink::value),
+            null));
   }
 
   static void reset() {
     FAIL_BEFORE_COMMIT.set(false);
     FAIL_AFTER_COMMIT.set(false);
     FAIL_AT_ID.set(-1);
+    SERIALIZED.set(0);
     WRITER_METRICS.clear();
   }
 
@@ -62,6 +70,7 @@ final class FaultySink extends RecordSink<Long> {
 
   private static byte[] value(long id) {
     failIf(FAIL_AT_ID.compareAndSet(id, -1));
+    SERIALIZED.incrementAndGet();
     return text(id);
   }
 

@@ -6,6 +6,16 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.lakestream.flink.LocalFlink;
+import dev.lakestream.internal.catalog.StreamDescriptor;
+import dev.lakestream.internal.store.Storage;
+import dev.lakestream.internal.warehouse.Warehouse;
+import dev.lakestream.internal.write.StagedWork;
+import dev.lakestream.internal.write.Transactions;
+import java.time.Duration;
+import java.time.InstantSource;
+import org.apache.flink.configuration.CheckpointingOptions;
+import org.apache.flink.configuration.Configuration;
+import org.apache.flink.configuration.ExternalizedCheckpointRetention;
 import org.apache.flink.runtime.jobgraph.JobGraph;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -96,13 +106,88 @@ class SinkCheckpointTest extends SinkJobTest {
     assertVisible(range(0, 600), range(100, 700));
   }
 
+  @Test
+  void inputThatEndsBetweenCheckpointsIsCommittedWhole() throws Exception {
+    start(graph(checkpointed(), sink(null), 2, 1000));
+    emitUpTo(400);
+    checkpoint();
+    awaitVisible(400);
+
+    runToEnd();
+
+    assertVisible(range(0, 1000));
+  }
+
   @ParameterizedTest
   @ValueSource(booleans = {false, true})
   void stopWithSavepointCommitsEverything(boolean drain) throws Exception {
     start(graph(checkpointed(), sink(null), 2, GatedIds.ENDLESS));
-    emitUpTo(300);
+    emitUpTo(400);
+    checkpoint();
+    emitUpTo(1000);
+
     stopWithSavepoint(drain);
-    assertVisible(range(0, 300));
+
+    assertVisible(range(0, 1000));
+  }
+
+  @Test
+  void aPendingCommitOutlivesEveryTimeoutAndCleanup() throws Exception {
+    String checkpoint = stopBetweenCheckpointAndCommit();
+    try (Warehouse opened = Warehouse.open(warehouse)) {
+      Storage now = opened.storage();
+      Storage nextYear =
+          new Storage(
+              now.objects(),
+              now.metadata(),
+              InstantSource.offset(now.clock(), Duration.ofDays(365)),
+              now.ids(),
+              now.executor(),
+              now.sleeper());
+      StreamDescriptor stream = opened.streams().load(STREAM);
+      new Transactions(nextYear, opened.streams()).finishAbandoned(stream.ref());
+      opened.materializer().compactAll(stream);
+    }
+    assertThat(visible()).isEmpty();
+
+    restore(graph(checkpointed(), sink(null), 1, 200), checkpoint);
+    runToEnd();
+
+    assertVisible(range(0, 200));
+  }
+
+  @Test
+  void aPendingCommitThatWasGivenUpFailsTheRestoreByName() throws Exception {
+    String checkpoint = stopBetweenCheckpointAndCommit();
+    String transaction;
+    try (Warehouse opened = Warehouse.open(warehouse)) {
+      StagedWork staged = new StagedWork(opened.storage(), opened.streams().load(STREAM).ref());
+      transaction = staged.abort(staged.list()).get(0).id();
+    }
+
+    restore(graph(checkpointed(), sink(null), 1, 200), checkpoint);
+
+    assertThatThrownBy(this::runToEnd)
+        .rootCause()
+        .hasMessageContainingAll(transaction, "default.ids", "Its records are not in the stream");
+    assertThat(visible()).isEmpty();
+  }
+
+  private String stopBetweenCheckpointAndCommit() throws Exception {
+    Configuration config =
+        checkpointed()
+            .set(
+                CheckpointingOptions.CHECKPOINTS_DIRECTORY,
+                folder.resolve("checkpoints").toUri().toString())
+            .set(
+                CheckpointingOptions.EXTERNALIZED_CHECKPOINT_RETENTION,
+                ExternalizedCheckpointRetention.RETAIN_ON_CANCELLATION);
+    start(graph(config, sink(null), 1, 200));
+    emitUpTo(100);
+    FaultySink.FAIL_BEFORE_COMMIT.set(true);
+    String checkpoint = checkpoint();
+    assertThatThrownBy(this::awaitEnd).hasStackTraceContaining("Injected sink failure");
+    return checkpoint;
   }
 
   @Test
@@ -149,7 +234,7 @@ class SinkCheckpointTest extends SinkJobTest {
     emitUpTo(100);
     String savepoint = stopWithSavepoint(false);
     catalog.dropStream(STREAM);
-    createStream();
+    createStream(STREAM);
 
     restore(graph(checkpointed(), sink(AT_LEAST_ONCE), 2, 1000), savepoint);
     assertThatThrownBy(this::runToEnd)

@@ -22,6 +22,7 @@ import java.util.stream.Stream;
 import org.apache.flink.api.common.JobID;
 import org.apache.flink.api.common.eventtime.WatermarkStrategy;
 import org.apache.flink.api.common.typeinfo.Types;
+import org.apache.flink.api.connector.sink2.Sink;
 import org.apache.flink.configuration.CheckpointingOptions;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.connector.base.DeliveryGuarantee;
@@ -32,6 +33,7 @@ import org.apache.flink.runtime.jobgraph.JobGraph;
 import org.apache.flink.runtime.jobgraph.SavepointRestoreSettings;
 import org.apache.flink.runtime.minicluster.MiniCluster;
 import org.apache.flink.runtime.minicluster.MiniClusterConfiguration;
+import org.apache.flink.runtime.testutils.InMemoryReporter;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
@@ -46,20 +48,22 @@ abstract class SinkJobTest {
   static final StreamId STREAM = StreamId.parse("ids");
   private static final int PARTITIONS = 3;
   private static MiniCluster cluster;
+  static InMemoryReporter metrics;
 
   @TempDir Path folder;
   StreamCatalog catalog;
-  private WarehouseConfig warehouse;
-  private JobID job;
+  WarehouseConfig warehouse;
+  JobID job;
 
   private record Staging(String state, String decision, long changedMillis) {}
 
   @BeforeAll
   static void startCluster() throws Exception {
+    metrics = InMemoryReporter.createWithRetainedMetrics();
     cluster =
         new MiniCluster(
             new MiniClusterConfiguration.Builder()
-                .setConfiguration(LocalFlink.streaming())
+                .setConfiguration(metrics.addToConfiguration(LocalFlink.streaming()))
                 .setCommonBindAddress("127.0.0.1")
                 .setNumSlotsPerTaskManager(8)
                 .build());
@@ -84,7 +88,7 @@ abstract class SinkJobTest {
     GatedIds.failing = false;
     warehouse = WarehouseConfig.of(Map.of("warehouse", folder.resolve("lake").toString()));
     catalog = Lakestream.open(warehouse.toOptions());
-    createStream();
+    createStream(STREAM);
   }
 
   @AfterEach
@@ -95,9 +99,9 @@ abstract class SinkJobTest {
     catalog.close();
   }
 
-  void createStream() {
+  void createStream(StreamId stream) {
     catalog.createStream(
-        STREAM, "id STRING", Map.of("format", "raw", "partitions", String.valueOf(PARTITIONS)));
+        stream, "id STRING", Map.of("format", "raw", "partitions", String.valueOf(PARTITIONS)));
   }
 
   /** Checkpoints are on, but happen only when the test asks or the input ends. */
@@ -107,12 +111,16 @@ abstract class SinkJobTest {
   }
 
   FaultySink sink(DeliveryGuarantee guarantee) {
-    return new FaultySink(
-        new SinkConfig(warehouse, STREAM, null, guarantee, Duration.ofMillis(20)));
+    return new FaultySink(config(SinkStreams.only(STREAM), guarantee, false), id -> "ids");
+  }
+
+  SinkConfig config(SinkStreams streams, DeliveryGuarantee guarantee, boolean shuffle) {
+    Duration soon = Duration.ofMillis(20);
+    return new SinkConfig(warehouse, streams, guarantee, soon, soon, shuffle, null);
   }
 
   /** Sets no uid, so a restore also shows that the operators' generated ids are stable. */
-  static JobGraph graph(Configuration config, FaultySink sink, int parallelism, long count) {
+  static JobGraph graph(Configuration config, Sink<Long> sink, int parallelism, long count) {
     StreamExecutionEnvironment environment = LocalFlink.environment(config);
     environment
         .fromSource(new GatedIds(count), WatermarkStrategy.noWatermarks(), "ids")
@@ -159,8 +167,8 @@ abstract class SinkJobTest {
     cluster.requestJobResult(job).get().toJobExecutionResult(getClass().getClassLoader());
   }
 
-  void checkpoint() throws Exception {
-    cluster.triggerCheckpoint(job).get();
+  String checkpoint() throws Exception {
+    return cluster.triggerCheckpoint(job).get();
   }
 
   /** Writers prepare their transactions, but Flink commits nothing for such a savepoint. */
@@ -199,16 +207,29 @@ abstract class SinkJobTest {
   }
 
   List<Long> visible() {
-    return IntStream.range(0, PARTITIONS)
-        .mapToObj(partition -> catalog.log(STREAM, partition).read(0, 1_000_000))
+    return visible(STREAM);
+  }
+
+  List<Long> visible(StreamId stream) {
+    return IntStream.range(0, catalog.loadStream(stream).partitionCount())
+        .mapToObj(partition -> visible(stream, partition))
         .flatMap(List::stream)
+        .toList();
+  }
+
+  List<Long> visible(StreamId stream, int partition) {
+    return catalog.log(stream, partition).read(0, 1_000_000).stream()
         .map(record -> Long.valueOf(new String(record.value(), UTF_8)))
         .toList();
   }
 
   /** The stream holds just these ids, and each key's are in this order. */
   void assertVisible(LongStream... runs) {
-    assertThat(byKey(visible().stream()))
+    assertVisible(STREAM, runs);
+  }
+
+  void assertVisible(StreamId stream, LongStream... runs) {
+    assertThat(byKey(visible(stream).stream()))
         .isEqualTo(byKey(Stream.of(runs).flatMap(LongStream::boxed)));
   }
 
@@ -218,9 +239,13 @@ abstract class SinkJobTest {
 
   /** Counts the transactions that are neither committed nor given up. */
   long openTransactions() {
+    return openTransactions(STREAM);
+  }
+
+  long openTransactions(StreamId stream) {
     try (Warehouse opened = Warehouse.open(warehouse)) {
       return new Documents<>(opened.storage(), Staging.class)
-          .children("/lakestream/staging/" + opened.streams().load(STREAM).incarnation()).stream()
+          .children("/lakestream/staging/" + opened.streams().load(stream).incarnation()).stream()
               .filter(stored -> !stored.value().state().equals("ABORTED"))
               .count();
     }

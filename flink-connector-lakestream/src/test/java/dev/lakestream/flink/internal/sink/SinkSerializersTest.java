@@ -8,6 +8,7 @@ import dev.lakestream.internal.catalog.StreamRef;
 import dev.lakestream.internal.write.PreparedCommit;
 import java.io.IOException;
 import java.util.HexFormat;
+import java.util.List;
 import java.util.UUID;
 import org.apache.flink.core.io.SimpleVersionedSerializer;
 import org.junit.jupiter.api.Test;
@@ -23,8 +24,8 @@ class SinkSerializersTest {
     PreparedCommit commit = new PreparedCommit(STREAM, "s");
     assertStoredAs(
         new SinkSerializers.ForWriterState(),
-        new WriterState(STREAM, NAME, 7),
-        STREAM_HEX + NAME_HEX + "0000000000000007");
+        new WriterState(NAME, 7, List.of(STREAM)),
+        NAME_HEX + "0000000000000007" + "00000001" + STREAM_HEX);
     assertStoredAs(
         new SinkSerializers.ForCommittable(),
         new Committable(commit, null),

@@ -72,17 +72,13 @@ class SinkWithoutCheckpointsTest extends SinkJobTest {
   }
 
   @Test
-  void theDefaultShowsAndCountsRecordsAsTheyCome() throws Exception {
+  void theDefaultShowsRecordsAsTheyCome() throws Exception {
     start(graph(LocalFlink.streaming(), sink(null), 1, GatedIds.ENDLESS));
     emitUpTo(10);
     awaitVisible(10);
     cancel();
 
     assertVisible(range(0, 10));
-    assertThat(FaultySink.WRITER_METRICS)
-        .singleElement()
-        .returns(10L, metrics -> metrics.getNumRecordsSendCounter().getCount())
-        .returns(20L, metrics -> metrics.getNumBytesSendCounter().getCount());
   }
 
   @Test

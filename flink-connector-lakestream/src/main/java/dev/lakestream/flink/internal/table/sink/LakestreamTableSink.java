@@ -1,7 +1,7 @@
 package dev.lakestream.flink.internal.table.sink;
 
-import static dev.lakestream.api.LakestreamException.Kind.INVALID;
-
+import dev.lakestream.flink.LakestreamPartitioner;
+import dev.lakestream.flink.internal.sink.Encoding;
 import dev.lakestream.flink.internal.sink.RecordEncoder;
 import dev.lakestream.flink.internal.sink.RecordSink;
 import dev.lakestream.flink.internal.sink.SinkConfig;
@@ -10,37 +10,59 @@ import dev.lakestream.internal.schema.Column;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.Supplier;
 import org.apache.flink.table.connector.ChangelogMode;
 import org.apache.flink.table.connector.sink.DynamicTableSink;
 import org.apache.flink.table.connector.sink.SinkV2Provider;
 import org.apache.flink.table.connector.sink.abilities.SupportsWritingMetadata;
 import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.factories.DynamicTableFactory;
 import org.apache.flink.table.types.DataType;
+import org.jspecify.annotations.Nullable;
 
-/** The target of an INSERT. It takes inserts only. */
+/**
+ * The target of an INSERT. It takes inserts, upserts, or the changes that its format can encode.
+ */
 public final class LakestreamTableSink implements DynamicTableSink, SupportsWritingMetadata {
   private final TableBinding table;
   private final SinkConfig config;
+  private final @Nullable LakestreamPartitioner<RowData> partitioner;
   private List<String> metadataNames = List.of();
 
-  public LakestreamTableSink(TableBinding table) {
+  private LakestreamTableSink(
+      TableBinding table, SinkConfig config, @Nullable LakestreamPartitioner<RowData> partitioner) {
     this.table = table;
-    this.config = SinkOptions.toConfig(table);
+    this.config = config;
+    this.partitioner = partitioner;
+  }
+
+  /** {@code binding} refuses unknown options, so it runs after those that we can explain. */
+  public static LakestreamTableSink of(
+      DynamicTableFactory.Context context, Supplier<TableBinding> binding) {
+    SinkOptions.refuseNeedless(context.getCatalogTable().getOptions());
+    TableBinding table = binding.get();
     if (table.view() instanceof TableBinding.Typed typed) {
-      checkRequiredColumns(names(typed));
+      table
+          .streams()
+          .forEach(stream -> TypedEncoders.checkRequiredColumns(typed.columns(), stream));
     }
+    return new LakestreamTableSink(
+        table, SinkOptions.toConfig(table), TablePartitioner.of(table, context.getClassLoader()));
   }
 
   @Override
   public ChangelogMode getChangelogMode(ChangelogMode requested) {
-    return ChangelogMode.insertOnly();
+    if (table.upsert()) {
+      return Upserts.MODE;
+    }
+    return table.view() instanceof TableBinding.Formatted formatted
+        ? formatted.value().encoding().get().getChangelogMode()
+        : ChangelogMode.insertOnly();
   }
 
   @Override
   public Map<String, DataType> listWritableMetadata() {
-    return table.view() instanceof TableBinding.Typed
-        ? WritableMetadata.ofTypedTable()
-        : WritableMetadata.ofFormattedTable();
+    return WritableMetadata.of(table.view());
   }
 
   @Override
@@ -50,46 +72,41 @@ public final class LakestreamTableSink implements DynamicTableSink, SupportsWrit
 
   @Override
   public SinkRuntimeProvider getSinkRuntimeProvider(Context context) {
+    WritableMetadata metadata =
+        new WritableMetadata(
+            config.streams(), DataType.getFieldCount(table.physicalType()), metadataNames);
     return SinkV2Provider.of(
-        new RecordSink<>(config, encoders(context)), table.options().get(SinkOptions.PARALLELISM));
+        new RecordSink<>(
+            config, new Encoding<>(metadata.selector(), encoders(context, metadata), partitioner)),
+        table.options().get(SinkOptions.PARALLELISM));
   }
 
-  private RecordEncoder.Factory<RowData> encoders(Context context) {
-    int physicalCount = DataType.getFieldCount(table.physicalType());
-    WritableMetadata metadata = new WritableMetadata(config.stream(), physicalCount, metadataNames);
+  private RecordEncoder.Factory<RowData> encoders(Context context, WritableMetadata metadata) {
     if (table.view() instanceof TableBinding.Formatted formatted) {
-      return RowEncoders.formatted(
-          formatted.value().encoding().get().createRuntimeEncoder(context, table.physicalType()),
-          physicalCount,
+      TableBinding.Part key = formatted.key();
+      return new FormatEncoders(
+          key == null ? null : FormatEncoders.Part.of(key, context),
+          FormatEncoders.Part.of(formatted.value(), context),
+          table.upsert(),
           metadata);
     }
-    return RowEncoders.typed(names((TableBinding.Typed) table.view()), metadata);
-  }
-
-  private void checkRequiredColumns(List<String> declared) {
-    for (Column column : table.stream().schema().columns()) {
-      if (!column.nullable() && !declared.contains(column.name())) {
-        throw INVALID.error(
-            "Cannot write to stream %s from a table that leaves out its column %s. Declare that column.",
-            config.stream(), column);
-      }
-    }
-  }
-
-  private static List<String> names(TableBinding.Typed typed) {
-    return typed.columns().stream().map(Column::name).toList();
+    List<Column> columns = ((TableBinding.Typed) table.view()).columns();
+    return new TypedEncoders(
+        columns,
+        table.primaryKey().stream().map(columns::get).map(Column::name).toList(),
+        metadata);
   }
 
   @Override
   public DynamicTableSink copy() {
-    LakestreamTableSink copy = new LakestreamTableSink(table);
+    LakestreamTableSink copy = new LakestreamTableSink(table, config, partitioner);
     copy.metadataNames = metadataNames;
     return copy;
   }
 
   @Override
   public String asSummaryString() {
-    return "Lakestream " + config.stream();
+    return "Lakestream " + table;
   }
 
   @Override
