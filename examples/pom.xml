@@ -14,6 +14,7 @@
   <!-- Flink and Spark cannot share a classpath, so each has a runner of its own. -->
   <modules>
     <module>java-api</module>
+    <module>flink-datastream</module>
     <module>runner-common</module>
     <module>flink-runner</module>
     <module>spark-runner</module>

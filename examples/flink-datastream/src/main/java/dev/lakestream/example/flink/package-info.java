@@ -1,0 +1,2 @@
+/** A Flink DataStream job that reads and writes streams. */
+package dev.lakestream.example.flink;
