@@ -8,12 +8,20 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.lakestream.api.StreamId;
 import dev.lakestream.api.StreamMetadata;
+import dev.lakestream.internal.catalog.StreamSettings;
+import dev.lakestream.internal.catalog.StreamSpec;
+import dev.lakestream.internal.catalog.Streams;
+import dev.lakestream.internal.schema.ColumnParser;
+import dev.lakestream.internal.warehouse.Warehouse;
+import dev.lakestream.internal.warehouse.WarehouseConfig;
+import java.util.Map;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.types.StructType;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class CatalogTest {
   @BeforeAll
@@ -58,6 +66,48 @@ class CatalogTest {
     assertThat(STREAMS.namespaceExists("life")).isFalse();
   }
 
+  @Test
+  void altersPropertiesAndTheCommentAndKeepsWhatAnotherEngineStored() {
+    StreamId id = StreamId.parse("altered");
+    Map<String, String> attributes = Map.of("flink.watermark.column", "id");
+    try (Warehouse warehouse = Warehouse.open(WarehouseConfig.of(Lake.OPTIONS))) {
+      Streams streams = warehouse.streams();
+      streams.create(
+          id,
+          new StreamSpec(
+              ColumnParser.parse("id INT"), Map.of("table.freshness", "5 s"), "old", attributes));
+
+      sql("ALTER TABLE lake.default.altered SET TBLPROPERTIES ('bad-records' = 'fail')");
+      sql("ALTER TABLE lake.default.altered UNSET TBLPROPERTIES ('table.freshness')");
+      Map<String, String> options = Map.of("partitions", "4", "bad-records", "fail");
+      assertThat(streams.load(id).settings())
+          .isEqualTo(new StreamSettings(options, "old", attributes));
+
+      sql("COMMENT ON TABLE lake.default.altered IS 'new'");
+      assertThat(streams.load(id).comment()).isEqualTo("new");
+      sql("COMMENT ON TABLE lake.default.altered IS NULL");
+      assertThat(streams.load(id).settings())
+          .isEqualTo(new StreamSettings(options, null, attributes));
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "(a INT, b STRING, c INT, PRIMARY KEY (B, a))",
+        "(a INT, b STRING, c INT) TBLPROPERTIES ('primary-key' = 'b;a')"
+      })
+  void aPrimaryKeySurvivesShowCreateTable(String definition) {
+    sql("CREATE TABLE lake.default.keyed_ddl " + definition);
+    String shown = sql("SHOW CREATE TABLE lake.default.keyed_ddl").get(0);
+    sql("DROP TABLE lake.default.keyed_ddl");
+
+    sql(shown);
+
+    assertThat(sql("SHOW TBLPROPERTIES lake.default.keyed_ddl")).contains("primary-key,b;a");
+    sql("DROP TABLE lake.default.keyed_ddl");
+  }
+
   @ParameterizedTest
   @CsvSource(
       delimiter = '|',
@@ -68,7 +118,8 @@ class CatalogTest {
           CREATE TABLE lake.ddl.t (a INT) LOCATION '/nowhere'         | LOCATION
           CREATE TABLE lake.ddl.t (a INT) USING parquet               | USING parquet
           CREATE TABLE lake.ddl.t (a INT DEFAULT 1)                   | column 'a' a DEFAULT
-          CREATE TABLE lake.ddl.t (a INT PRIMARY KEY)                 | constraint
+          CREATE TABLE lake.ddl.t (a INT UNIQUE)                      | only constraint
+          CREATE TABLE lake.ddl.t (a INT PRIMARY KEY, b INT) OPTIONS ('primary-key' 'b') | differ
           CREATE TABLE lake.ddl.t (a STRUCT<b: ARRAY<VARIANT>>)       | 'a.b.element' of type VARIANT
           CREATE TABLE lake.ddl.t (a VARCHAR(3))                      | Use STRING
           CREATE TABLE lake.ddl.t (a STRING COLLATE UTF8_LCASE)       | Use STRING
@@ -76,14 +127,16 @@ class CatalogTest {
           CREATE TABLE lake.ddl.`a b` (a INT)                         | stream name 'a b'
           CREATE TABLE lake.absent.t (a INT)                          | SCHEMA_NOT_FOUND
           CREATE TABLE lake.ddl.old (a INT)                           | ALREADY_EXISTS
-          CREATE TABLE lake.ddl.t AS SELECT 1 AS a                    | from a query
+          CREATE TABLE lake.ddl.t AS SELECT INTERVAL 1 DAY AS a       | column 'a' of type INTERVAL
           CREATE OR REPLACE TABLE lake.ddl.old AS SELECT 1 AS a       | Cannot replace
           REPLACE TABLE lake.ddl.old (a INT)                          | Cannot replace
           ALTER TABLE lake.ddl.old ADD COLUMN b INT                   | AddColumn
           ALTER TABLE lake.ddl.old RENAME TO ddl.t                    | Cannot rename
-          ALTER TABLE lake.ddl.old UNSET TBLPROPERTIES ('partitions') | default value
+          ALTER TABLE lake.ddl.old UNSET TBLPROPERTIES ('partitions') | Cannot unset
+          ALTER TABLE lake.ddl.old UNSET TBLPROPERTIES ('fresh')      | Unknown option 'fresh'
           ALTER TABLE lake.ddl.old SET TBLPROPERTIES (partitions = 1) | Cannot reduce
-          COMMENT ON TABLE lake.ddl.old IS 'x'                        | comment
+          ALTER TABLE lake.ddl.old ADD CONSTRAINT k PRIMARY KEY (id)  | AddConstraint
+          ALTER TABLE lake.ddl.old SET TBLPROPERTIES ('primary-key' 'id') | fixed at creation
           CREATE NAMESPACE lake.ddl.nested                            | do not nest
           CREATE NAMESPACE lake.placed LOCATION '/nowhere'            | LOCATION
           SELECT * FROM lake.ddl.absent                               | TABLE_OR_VIEW_NOT_FOUND

@@ -32,7 +32,7 @@ final class Lake {
   static final StreamCatalog STREAMS = Lakestream.open(OPTIONS);
   static final SparkSession SPARK =
       SparkSession.builder()
-          .master("local[2]")
+          .master("local[2,2]")
           .config("spark.driver.host", "127.0.0.1")
           .config("spark.driver.bindAddress", "127.0.0.1")
           .config("spark.ui.enabled", false)

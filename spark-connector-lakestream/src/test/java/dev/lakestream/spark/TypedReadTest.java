@@ -97,6 +97,5 @@ class TypedReadTest {
     assertRefused(
         "SELECT * FROM lake.default.strict WITH ('subscribe' = 'x')", "Unknown option 'subscribe'");
     assertRefused("SELECT * FROM lake.default.strict VERSION AS OF 1", "endingOffsets");
-    assertRefused("INSERT INTO lake.default.strict VALUES (1)", "strict", "does not support");
   }
 }

@@ -3,7 +3,10 @@ package dev.lakestream.spark.internal.catalog;
 import static dev.lakestream.api.LakestreamException.Kind.INVALID;
 
 import dev.lakestream.api.StreamId;
+import dev.lakestream.internal.catalog.StreamOptions;
+import dev.lakestream.internal.catalog.StreamSettings;
 import dev.lakestream.internal.catalog.StreamSpec;
+import dev.lakestream.internal.option.Option;
 import dev.lakestream.internal.schema.Column;
 import dev.lakestream.internal.schema.ColumnType;
 import dev.lakestream.spark.internal.type.SparkTypes;
@@ -15,6 +18,8 @@ import org.apache.spark.sql.connector.catalog.NamespaceChange;
 import org.apache.spark.sql.connector.catalog.TableCatalog;
 import org.apache.spark.sql.connector.catalog.TableChange;
 import org.apache.spark.sql.connector.catalog.TableInfo;
+import org.apache.spark.sql.connector.catalog.constraints.Constraint;
+import org.apache.spark.sql.connector.catalog.constraints.PrimaryKey;
 
 /** Turns what Spark's DDL statements ask for into the core's terms, and refuses the rest. */
 public final class Ddl {
@@ -26,17 +31,12 @@ public final class Ddl {
           "Cannot create stream %s with PARTITIONED BY or CLUSTER BY: a record's key picks its partition. Set the properties 'partitions' and 'key.fields' instead.",
           stream);
     }
-    if (table.constraints().length > 0) {
-      throw INVALID.error(
-          "Cannot create stream %s with %s: streams have no constraints. Remove it.",
-          stream, table.constraints()[0].toDDL());
-    }
     Map<String, String> options = new HashMap<>(table.properties());
     checkClauses("stream " + stream, options);
     String provider = options.remove(TableCatalog.PROP_PROVIDER);
     if (provider != null && !provider.equalsIgnoreCase(StreamTable.PROVIDER)) {
       throw INVALID.error(
-          "Cannot create stream %s USING %s. Leave USING out; the property 'format' sets how records are encoded.",
+          "Cannot create stream %s USING %s. Leave USING out, or say format(\"lakestream\") in the DataFrame API; the property 'format' sets how records are encoded.",
           stream, provider);
     }
     // Spark adds the current user to every table. Streams have no owner.
@@ -45,31 +45,63 @@ public final class Ddl {
     Map<String, String> unprefixed = new HashMap<>();
     options.forEach((key, value) -> unprefixed.put(withoutOptionPrefix(key), value));
     List<Column> columns = Arrays.stream(table.columns()).map(Ddl::toColumn).toList();
+    for (Constraint constraint : table.constraints()) {
+      addPrimaryKey(stream, constraint, columns, unprefixed);
+    }
     return new StreamSpec(columns, unprefixed, comment, Map.of());
   }
 
-  /** The stream options that an ALTER TABLE sets. */
-  public static Map<String, String> toOptions(StreamId stream, TableChange... changes) {
-    Map<String, String> options = new HashMap<>();
+  private static void addPrimaryKey(
+      StreamId stream, Constraint constraint, List<Column> columns, Map<String, String> options) {
+    if (!(constraint instanceof PrimaryKey key)) {
+      throw INVALID.error(
+          "Cannot create stream %s with %s: PRIMARY KEY is the only constraint that streams have. Remove it.",
+          stream, constraint.toDDL());
+    }
+    List<String> names =
+        Arrays.stream(key.columns())
+            .map(reference -> String.join(".", reference.fieldNames()))
+            .map(
+                name ->
+                    columns.stream()
+                        .map(Column::name)
+                        .filter(name::equalsIgnoreCase)
+                        .findAny()
+                        .orElse(name))
+            .toList();
+    String property = StreamOptions.PRIMARY_KEY.key();
+    if (options.containsKey(property) && !StreamOptions.PRIMARY_KEY.get(options).equals(names)) {
+      throw INVALID.error(
+          "Cannot create stream %s: its PRIMARY KEY and its property '%s' differ. Remove one.",
+          stream, property);
+    }
+    options.put(property, String.join(";", names));
+  }
+
+  /** A stream's settings after an ALTER TABLE or a COMMENT ON. */
+  public static StreamSettings apply(
+      StreamId stream, StreamSettings before, TableChange... changes) {
+    Map<String, String> after = new HashMap<>(before.options());
+    after.put(TableCatalog.PROP_COMMENT, before.comment());
     for (TableChange change : changes) {
-      if (change instanceof TableChange.RemoveProperty unset) {
+      if (change instanceof TableChange.SetProperty set) {
+        after.put(set.property(), set.value());
+      } else if (change instanceof TableChange.RemoveProperty unset) {
+        if (!unset.property().equals(TableCatalog.PROP_COMMENT)) {
+          Option.checkKnown(List.of(unset.property()), StreamOptions.KEYS, "stream " + stream);
+        }
+        after.remove(unset.property());
+      } else {
         throw INVALID.error(
-            "Cannot unset property '%s' of stream %s. Set it to its default value instead.",
-            unset.property(), stream);
-      }
-      if (!(change instanceof TableChange.SetProperty set)) {
-        throw INVALID.error(
-            "Cannot apply %s to stream %s: only SET TBLPROPERTIES can alter it. Create another stream.",
+            "Cannot apply %s to stream %s: only its properties and its comment can change. Create another stream.",
             change.getClass().getSimpleName(), stream);
       }
-      if (set.property().equals(TableCatalog.PROP_COMMENT)) {
-        throw INVALID.error(
-            "Cannot change the comment of stream %s. Give it in CREATE TABLE.", stream);
-      }
-      options.put(set.property(), set.value());
     }
-    checkClauses("stream " + stream, options);
-    return options;
+    checkClauses("stream " + stream, after);
+    // COMMENT ON ... IS NULL arrives as empty text.
+    String comment = after.remove(TableCatalog.PROP_COMMENT);
+    return new StreamSettings(
+        after, comment == null || comment.isEmpty() ? null : comment, before.attributes());
   }
 
   /** A namespace's properties after an ALTER NAMESPACE. */

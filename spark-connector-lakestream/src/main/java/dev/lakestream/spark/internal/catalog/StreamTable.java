@@ -4,6 +4,8 @@ import dev.lakestream.internal.catalog.StreamDescriptor;
 import dev.lakestream.internal.warehouse.WarehouseConfig;
 import dev.lakestream.spark.internal.scan.TableRead;
 import dev.lakestream.spark.internal.type.StreamMetadataColumn;
+import dev.lakestream.spark.internal.write.AppendOnlyTable;
+import dev.lakestream.spark.internal.write.StreamWriteBuilder;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
@@ -14,6 +16,8 @@ import org.apache.spark.sql.connector.catalog.SupportsRead;
 import org.apache.spark.sql.connector.catalog.TableCapability;
 import org.apache.spark.sql.connector.catalog.TableCatalog;
 import org.apache.spark.sql.connector.read.ScanBuilder;
+import org.apache.spark.sql.connector.write.LogicalWriteInfo;
+import org.apache.spark.sql.connector.write.WriteBuilder;
 import org.apache.spark.sql.util.CaseInsensitiveStringMap;
 import org.jspecify.annotations.Nullable;
 
@@ -24,7 +28,7 @@ import org.jspecify.annotations.Nullable;
  */
 public record StreamTable(
     WarehouseConfig config, StreamDescriptor stream, @Nullable Long asOfMillis)
-    implements SupportsRead, SupportsMetadataColumns {
+    implements SupportsRead, SupportsMetadataColumns, AppendOnlyTable {
   static final String PROVIDER = "lakestream";
 
   public StreamTable(WarehouseConfig config, StreamDescriptor stream) {
@@ -63,12 +67,17 @@ public record StreamTable(
 
   @Override
   public Set<TableCapability> capabilities() {
-    return read().capabilities();
+    return AppendOnlyTable.withWrites(read().capabilities());
   }
 
   @Override
   public ScanBuilder newScanBuilder(CaseInsensitiveStringMap given) {
     return read().newScanBuilder(given);
+  }
+
+  @Override
+  public WriteBuilder newWriteBuilder(LogicalWriteInfo info) {
+    return StreamWriteBuilder.ofTable(config, stream.ref(), info);
   }
 
   private TableRead read() {
