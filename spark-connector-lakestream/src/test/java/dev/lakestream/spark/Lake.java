@@ -8,6 +8,9 @@ import dev.lakestream.api.Message;
 import dev.lakestream.api.StreamCatalog;
 import dev.lakestream.api.StreamId;
 import dev.lakestream.api.StreamWriter;
+import dev.lakestream.internal.log.LogIndex;
+import dev.lakestream.internal.log.LogRef;
+import dev.lakestream.internal.log.WalSection;
 import dev.lakestream.internal.warehouse.Warehouse;
 import dev.lakestream.internal.warehouse.WarehouseConfig;
 import java.io.IOException;
@@ -18,11 +21,14 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.apache.spark.sql.DataFrameReader;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.execution.datasources.v2.BatchScanExec;
+import scala.jdk.javaapi.CollectionConverters;
 
 /** The one Spark session that all tests share, and its warehouse, as catalog {@code lake}. */
 final class Lake {
@@ -61,6 +67,23 @@ final class Lake {
     return SPARK.read().format("lakestream").options(OPTIONS);
   }
 
+  /** Reads {@code "a=1 b=2"}. */
+  static Map<String, String> options(String pairs) {
+    return Arrays.stream(pairs.split(" +"))
+        .filter(pair -> !pair.isEmpty())
+        .map(pair -> pair.split("=", 2))
+        .collect(Collectors.toMap(pair -> pair[0], pair -> pair[1]));
+  }
+
+  /** The sum of a metric over the scans of a query that has run. */
+  static long metric(Dataset<Row> query, String name) {
+    return CollectionConverters.asJava(query.queryExecution().executedPlan().collectLeaves())
+        .stream()
+        .filter(BatchScanExec.class::isInstance)
+        .mapToLong(scan -> scan.longMetric(name).value())
+        .sum();
+  }
+
   static BatchScanExec scanOf(Dataset<Row> query) {
     return (BatchScanExec) query.queryExecution().executedPlan().collectLeaves().head();
   }
@@ -83,6 +106,29 @@ final class Lake {
       writer.flush();
       acknowledged.forEach(CompletableFuture::join);
     }
+  }
+
+  /** Writes {"id":n} for each n in [from, until), in one WAL object. */
+  static void writeIds(String stream, int partition, int from, int until) {
+    write(
+        stream,
+        IntStream.range(from, until)
+            .mapToObj(id -> message("{\"id\":" + id + "}").withPartition(partition))
+            .toArray(Message[]::new));
+  }
+
+  /** Uses up offsets with no record, as an append that comes after its deadline does. */
+  static void leaveGap(String stream, int partition, int offsets) {
+    try (Warehouse warehouse = Warehouse.open(WarehouseConfig.of(OPTIONS))) {
+      LogRef log = warehouse.streams().load(StreamId.parse(stream)).log(partition);
+      new LogIndex(warehouse.storage(), log)
+          .append(new WalSection("late", true, 1, List.of(offsets), 0, 1, 0, 1, 0, 0), 0, 0);
+    }
+  }
+
+  static void trim(String stream, int partition, long firstOffsetKept) {
+    compact(stream);
+    STREAMS.log(StreamId.parse(stream), partition).trim(firstOffsetKept);
   }
 
   static void compact(String stream) {

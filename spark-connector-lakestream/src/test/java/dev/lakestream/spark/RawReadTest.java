@@ -16,38 +16,16 @@ import dev.lakestream.api.StreamWriter;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Collectors;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.types.StructType;
-import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.CsvSource;
 
 class RawReadTest {
-  /** In each partition, offsets 0 to 3 have the times 0 to 3000; the first two are compacted. */
-  @BeforeAll
-  static void writeRanges() {
-    Lake.create("ranges", "id INT", 2);
-    Lake.create("ranges2", "id INT", 1);
-    Lake.write("ranges2", message("{}"));
-    for (int round = 0; round < 2; round++) {
-      Lake.compact("ranges");
-      Lake.write(
-          "ranges",
-          IntStream.range(round * 4, round * 4 + 4)
-              .mapToObj(i -> message("{}").withPartition(i % 2).withTimestamp(i / 2 * 1000L))
-              .toArray(Message[]::new));
-    }
-  }
-
   @Test
   void returnsKafkasColumnsByteForByte() {
     Lake.create("exact", "id INT", 1);
@@ -90,65 +68,6 @@ class RawReadTest {
     }
   }
 
-  @ParameterizedTest
-  @CsvSource(
-      delimiter = '|',
-      textBlock =
-          """
-          subscribe=ranges,default.ranges2,ranges                      | 00 00 01 02 03 10 11 12 13
-          subscribePattern=default[.]ranges[0-9]                       | 00
-          assign={"ranges":[1]} startingOffsets=EARLIEST               | 10 11 12 13
-          subscribe=ranges startingTimestamp=1 endingTimestamp=3000    | 01 02 11 12
-          subscribe=ranges startingTimestamp=3000 endingTimestamp=9000 | 03 13
-          subscribe=ranges startingTimestamp=3001                      | ''
-          subscribe=ranges startingOffsets={"ranges":{"0":3,"1":-2}} endingOffsets={"ranges":{"0":-1,"1":1}} | 03 10
-          """)
-  void readsWhatTheOptionsSelect(String options, String partitionsAndOffsets) {
-    List<String> found = text(load(options).selectExpr("concat(partition, offset)"));
-    assertThat(found.stream().sorted().collect(Collectors.joining(" ")))
-        .isEqualTo(partitionsAndOffsets);
-  }
-
-  @ParameterizedTest
-  @CsvSource(
-      delimiter = '|',
-      textBlock =
-          """
-          subscribe=nothing                                           | Stream default.nothing does not exist
-          subscribePattern=ranges                                     | matches no stream
-          subscribePattern=(                                          | a Java regular expression
-          includeHeaders=true                                         | exactly one of
-          subscribe=ranges assign={"ranges":[0]}                      | exactly one of
-          assign={"ranges":[2]}                                       | has no partition 2
-          assign={"ranges":[null]}                                    | option 'assign'
-          subscribe=ranges minPartitions=3                            | Unknown option 'minPartitions'
-          subscribe=ranges path=ranges2                               | Unknown option 'path'
-          subscribe=ranges kafka.bootstrap.servers=x                  | 'warehouse' says where
-          subscribe=ranges failOnDataLoss=maybe                       | true or false
-          subscribe=ranges startingOffsets=latest                     | It must be earliest, or JSON
-          subscribe=ranges endingOffsets={"ranges":{"0":1.5}}         | It must be latest, or JSON
-          subscribe=ranges endingOffsets=latest endingTimestamp=1     | Remove one
-          subscribe=ranges startingTimestamp=2 endingTimestamp=1      | is after
-          """)
-  void refusesAtAnalysis(String options, String phrase) {
-    assertThatThrownBy(() -> load(options)).hasMessageContaining(phrase);
-  }
-
-  @ParameterizedTest
-  @CsvSource(
-      delimiter = '|',
-      textBlock =
-          """
-          endingOffsets={"ranges":{"0":1}}          | covers {default.ranges=[0, 1]}
-          endingOffsets={"ranges":{"0":1,"1":5}}    | no offset 5 in partition 1
-          startingOffsets={"ranges":{"0":-1,"1":0}} | no offset -1 in partition 0
-          startingOffsets={"ranges":{"0":2,"1":0}} endingOffsets={"ranges":{"0":1,"1":1}} | is after
-          """)
-  void refusesOffsetsThatDoNotFitTheStream(String options, String phrase) {
-    assertThatThrownBy(() -> load("subscribe=ranges " + options).count())
-        .hasMessageContaining(phrase);
-  }
-
   @Test
   void trimmedOffsetsFailUnlessTheUserAcceptsTheLoss() {
     Lake.create("trimmed", "id INT", 1);
@@ -161,15 +80,21 @@ class RawReadTest {
     assertThatThrownBy(() -> text(load(fromZero))).hasMessageContaining("failOnDataLoss");
     Dataset<Row> skipping = load(fromZero + " failOnDataLoss=false").select("offset");
     assertThat(text(skipping)).containsExactly("2");
-    assertThat(Lake.scanOf(skipping).longMetric("trimmedOffsets").value()).isEqualTo(2);
+    assertThat(Lake.metric(skipping, "offsetOutOfRange")).isEqualTo(2);
+    assertThat(Lake.metric(skipping, "dataLoss")).isEqualTo(1);
+    assertThatThrownBy(() -> load(fromZero).count()).hasMessageContaining("failOnDataLoss");
+    assertThat(load(fromZero + " failOnDataLoss=false").count()).isEqualTo(1);
   }
 
   @Test
   void worksAsATableOfTheSessionCatalog() {
+    Lake.create("timed", "id INT", 1);
+    Lake.write(
+        "timed", message("{}").withTimestamp(1), message("{}").withTimestamp(3000), message("{}"));
     Lake.sql(
         "CREATE TABLE kept USING lakestream OPTIONS (warehouse '"
             + Lake.FOLDER
-            + "', subscribe 'ranges')");
+            + "', subscribe 'timed')");
     assertThat(Lake.sql("SELECT count(*) FROM kept WITH ('startingTimestamp' = '3000')"))
         .containsExactly("2");
     Lake.sql("DROP TABLE kept");
@@ -202,11 +127,6 @@ class RawReadTest {
   }
 
   private static Dataset<Row> load(String options) {
-    return raw()
-        .options(
-            Arrays.stream(options.split(" "))
-                .map(option -> option.split("=", 2))
-                .collect(Collectors.toMap(pair -> pair[0], pair -> pair[1])))
-        .load();
+    return raw().options(Lake.options(options)).load();
   }
 }

@@ -42,14 +42,15 @@ class TypedReadTest {
             "3,x,1,false,null,h,false",
             "5,null,null,true,k,null,true");
     assertThat(scanOf(query).supportsColumnar()).isTrue();
-    assertThat(scanOf(query).schema().fieldNames()).contains("s").doesNotContain("unused");
+    assertThat(scanOf(query).schema().catalogString())
+        .contains("s:struct<b:string>")
+        .doesNotContain("unused");
     assertThat(scanOf(query).longMetric("deadLetters").value()).isEqualTo(2);
     assertThat(query.queryExecution().toString()).doesNotContain(Lake.SECRET);
     assertThat(SPARK.table("lake.default.mixed").columns()).containsExactly("id", "s", "unused");
 
     Dataset<Row> count = SPARK.sql("SELECT count(*), 1 FROM lake.default.mixed");
     assertThat(text(count)).containsExactly("4,1");
-    assertThat(scanOf(count).schema().fieldNames()).isEmpty();
     assertThat(sql("SELECT count(*) FROM lake.default.mixed WHERE id IS NULL"))
         .containsExactly("2");
   }

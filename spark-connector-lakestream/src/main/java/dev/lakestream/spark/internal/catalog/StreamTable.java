@@ -2,7 +2,7 @@ package dev.lakestream.spark.internal.catalog;
 
 import dev.lakestream.internal.catalog.StreamDescriptor;
 import dev.lakestream.internal.warehouse.WarehouseConfig;
-import dev.lakestream.spark.internal.scan.TableRead;
+import dev.lakestream.spark.internal.source.TableRead;
 import dev.lakestream.spark.internal.type.StreamMetadataColumn;
 import dev.lakestream.spark.internal.write.AppendOnlyTable;
 import dev.lakestream.spark.internal.write.StreamWriteBuilder;

@@ -2,58 +2,83 @@ package dev.lakestream.spark.internal.scan;
 
 import static dev.lakestream.api.LakestreamException.Kind.INVALID;
 
-import dev.lakestream.internal.catalog.StreamDescriptor;
 import dev.lakestream.internal.option.Option;
-import dev.lakestream.internal.read.LogSlice;
-import dev.lakestream.internal.read.Offsets;
 import dev.lakestream.internal.read.TrimPolicy;
-import dev.lakestream.internal.store.Storage;
-import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
-import java.util.OptionalLong;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.apache.spark.sql.catalyst.util.DateTimeUtils;
+import org.apache.spark.sql.internal.SQLConf;
+import org.apache.spark.unsafe.types.UTF8String;
+import org.jspecify.annotations.Nullable;
 
-/** The options that say which offsets any read covers, spelled as in Spark's Kafka source. */
-public final class ReadOptions {
-  private static final Option<Bound> STARTING_OFFSETS = offsets("startingOffsets", "earliest", -2);
-  private static final Option<Bound> ENDING_OFFSETS = offsets("endingOffsets", "latest", -1);
-  private static final Option<Bound> STARTING_TIMESTAMP = timestamp("startingTimestamp");
-  private static final Option<Bound> ENDING_TIMESTAMP = timestamp("endingTimestamp");
-  private static final Option<Boolean> FAIL_ON_DATA_LOSS = Option.flag("failOnDataLoss", true);
+/**
+ * The checked options of any read, spelled as in Spark's Kafka source. Spark says whether a read is
+ * batch or streaming only when it runs, so the checks that depend on that come later.
+ *
+ * @param given only those that are listed here
+ * @param asOfMillis the time to read as of, or null for now
+ */
+public record ReadOptions(Map<String, String> given, @Nullable Long asOfMillis) {
+  private static final Option<Boolean> FAIL_ON_DATA_LOSS =
+      Option.flag("failOnDataLoss", true)
+          .describedAs(
+              "If false, a read goes on past trimmed offsets, and a streaming read past dropped streams, with a warning.");
+  private static final Option<Long> MIN_PARTITIONS =
+      count("minPartitions")
+          .describedAs("Cuts a scan into at least this many tasks, if it has that many offsets.");
+  private static final Option<Long> MAX_RECORDS =
+      count("maxRecordsPerPartition").describedAs("The most offsets that one task reads.");
+  private static final Option<Boolean> FILTER_PUSHDOWN =
+      Option.flag("filterPushdown", true)
+          .describedAs("If false, filters skip no stored data. The result is the same.");
+  private static final Option<Long> AS_OF =
+      new Option<>(
+          "timestampAsOf",
+          "",
+          "a timestamp such as 2026-01-31 09:30:00",
+          ReadOptions::parseMillis,
+          "Reads only what had been appended by this time, such as `2026-01-31 09:30:00` in the session's time zone.");
 
-  public static final List<String> KEYS =
+  /** The options of both batch and streaming reads. */
+  public static final List<Option<?>> COMMON =
       List.of(
-          STARTING_OFFSETS.key(),
-          ENDING_OFFSETS.key(),
-          STARTING_TIMESTAMP.key(),
-          ENDING_TIMESTAMP.key(),
-          FAIL_ON_DATA_LOSS.key());
+          BoundOptions.STARTING_OFFSETS,
+          BoundOptions.STARTING_TIMES,
+          BoundOptions.STARTING_TIME,
+          BoundOptions.STRATEGY,
+          FAIL_ON_DATA_LOSS,
+          MIN_PARTITIONS,
+          MAX_RECORDS);
 
-  private final Bound start;
-  private final Bound end;
-  private final boolean failOnDataLoss;
+  public static final List<Option<?>> BATCH =
+      List.of(
+          BoundOptions.ENDING_OFFSETS,
+          BoundOptions.ENDING_TIMES,
+          BoundOptions.ENDING_TIME,
+          AS_OF,
+          FILTER_PUSHDOWN);
 
-  private ReadOptions(Bound start, Bound end, boolean failOnDataLoss) {
-    this.start = start;
-    this.end = end;
-    this.failOnDataLoss = failOnDataLoss;
-  }
+  public static final List<Option<?>> STREAMING = StreamingOptions.ALL;
+
+  private static final List<Option<?>> ALL =
+      Stream.of(COMMON, BATCH, STREAMING).flatMap(List::stream).toList();
+
+  public static final List<String> KEYS = ALL.stream().map(Option::key).toList();
 
   /** Takes its options from among others, which {@link #respell} has been over. */
-  public static ReadOptions parse(Map<String, String> options) {
-    Bound start = either(STARTING_OFFSETS, STARTING_TIMESTAMP, options);
-    Bound end = either(ENDING_OFFSETS, ENDING_TIMESTAMP, options);
-    if (start instanceof Bound.Time from
-        && end instanceof Bound.Time until
-        && from.millis() > until.millis()) {
-      throw INVALID.error(
-          "Option 'startingTimestamp' (%d) is after 'endingTimestamp' (%d). Swap them.",
-          from.millis(), until.millis());
-    }
-    return new ReadOptions(start, end, FAIL_ON_DATA_LOSS.get(options));
+  public static ReadOptions parse(Map<String, String> mixed) {
+    Map<String, String> given = new HashMap<>(mixed);
+    given.keySet().retainAll(KEYS);
+    // Also those that a stronger one overrides.
+    ALL.forEach(option -> find(option, given));
+    StreamingOptions.parse(given);
+    BoundOptions.start(given)
+        .ifPresent(start -> BoundOptions.checkOrder(start, BoundOptions.end(given)));
+    return new ReadOptions(Map.copyOf(given), find(AS_OF, given).orElse(null));
   }
 
   /** Spark's option names ignore case, so this gives the known ones their usual spelling. */
@@ -68,77 +93,103 @@ public final class ReadOptions {
 
   /** As {@link Option#checkKnown}, with advice for those who come from the Kafka source. */
   public static void checkKnown(Collection<String> keys, List<String> known, String owner) {
-    for (String key : keys) {
-      if (key.toLowerCase(Locale.ROOT).startsWith("kafka.")) {
-        throw INVALID.error(
-            "Cannot use option '%s': streams are read from their store, with no Kafka broker or client. Remove it; 'warehouse' says where they are.",
-            key);
-      }
-    }
+    keys.stream().filter(key -> !known.contains(key)).forEach(KafkaOptions::refuse);
     Option.checkKnown(keys, known, owner);
   }
 
-  TrimPolicy trimPolicy() {
-    return failOnDataLoss
+  public ReadOptions asOf(long millis) {
+    return new ReadOptions(given, millis);
+  }
+
+  /** Empty if the user gave none. */
+  public Optional<Bound> start() {
+    return BoundOptions.start(given);
+  }
+
+  /** Fails on an option that only a batch read takes. */
+  public StreamingOptions forStreaming() {
+    refuse(BATCH, "a streaming read");
+    return StreamingOptions.parse(given);
+  }
+
+  public void checkForRealTime() {
+    refuse(StreamingOptions.LIMITS, "real-time mode");
+    refuseTaskCuts("real-time mode");
+  }
+
+  public boolean failOnDataLoss() {
+    return FAIL_ON_DATA_LOSS.get(given);
+  }
+
+  public boolean pushesFilters() {
+    return FILTER_PUSHDOWN.get(given);
+  }
+
+  public TrimPolicy trimPolicy() {
+    return failOnDataLoss()
         ? TrimPolicy.fail("Set option 'failOnDataLoss' to false to go on without them.")
         : TrimPolicy.SKIP;
   }
 
-  /** For each selection, its slices as they are now. None is empty. */
-  List<List<LogSlice>> findSlices(Storage storage, List<Selection> selections) {
-    start.checkFits(selections);
-    end.checkFits(selections);
-    return selections.stream().map(selection -> findSlices(storage, selection)).toList();
-  }
-
-  private List<LogSlice> findSlices(Storage storage, Selection selection) {
-    StreamDescriptor stream = selection.stream();
-    List<Long> earliest = Offsets.earliest(storage, stream);
-    List<Long> latest = Offsets.latest(storage, stream);
-    List<LogSlice> slices = new ArrayList<>();
-    for (int partition : selection.partitions()) {
-      OptionalLong from = start.find(storage, stream, partition);
-      long until = end.find(storage, stream, partition).orElse(Long.MAX_VALUE);
-      if (start instanceof Bound.Listed && end instanceof Bound.Listed && from.orElse(0) > until) {
-        throw INVALID.error(
-            "Option 'startingOffsets' (%d) is after 'endingOffsets' (%d) in %s. Swap them.",
-            from.orElse(0), until, stream.log(partition));
-      }
-      slices.add(
-          new LogSlice(
-              stream,
-              partition,
-              from.orElse(earliest.get(partition)),
-              Math.min(until, latest.get(partition))));
-    }
-    return slices.stream().filter(slice -> slice.from() < slice.until()).toList();
-  }
-
-  private static Bound either(
-      Option<Bound> offsets, Option<Bound> timestamp, Map<String, String> options) {
-    if (!options.containsKey(timestamp.key())) {
-      return offsets.get(options);
-    }
-    if (options.containsKey(offsets.key())) {
+  /** Checks the start and end that the options list against the partitions there are. */
+  void checkForBatch(List<Selection> selections) {
+    refuse(STREAMING, "a batch read");
+    if (start().filter(start -> BoundOptions.names(start, Bound.LATEST)).isPresent()) {
       throw INVALID.error(
-          "Cannot use both option '%s' and '%s'. Remove one.", offsets.key(), timestamp.key());
+          "Option 'startingOffsets' cannot be latest, or -1, in a batch read: there would be nothing to read. Use earliest, or an offset.");
     }
-    return timestamp.get(options);
+    start().ifPresent(start -> start.checkFits(selections));
+    end().checkFits(selections);
   }
 
-  private static Option<Bound> offsets(String key, String edgeName, long edge) {
-    return new Option<>(
-        key,
-        edgeName,
-        edgeName + ", or JSON such as {\"shop.orders\":{\"0\":23,\"1\":" + edge + "}}",
-        text ->
-            text.equalsIgnoreCase(edgeName)
-                ? new Bound.Edge()
-                : new Bound.Listed(key, edge, JsonOption.offsets(text)));
+  void refuseTaskCuts(String use) {
+    refuse(List.of(MIN_PARTITIONS, MAX_RECORDS), use);
   }
 
-  private static Option<Bound> timestamp(String key) {
+  Bound end() {
+    return BoundOptions.end(given);
+  }
+
+  long leastTasks() {
+    return find(MIN_PARTITIONS, given).orElse(1L);
+  }
+
+  long mostOffsetsPerTask() {
+    return find(MAX_RECORDS, given).orElse(Long.MAX_VALUE);
+  }
+
+  static <T> Optional<T> find(Option<T> option, Map<String, String> options) {
+    return options.containsKey(option.key()) ? Optional.of(option.get(options)) : Optional.empty();
+  }
+
+  static Option<Long> count(String key) {
     return new Option<>(
-        key, "", "milliseconds since 1970-01-01 UTC", text -> new Bound.Time(Long.parseLong(text)));
+        key, "", "a whole number above 0", text -> atLeast(1, Long.parseLong(text)));
+  }
+
+  /** For a parser, whose exception becomes the option's own error. */
+  static long atLeast(long least, long value) {
+    if (value < least) {
+      throw new IllegalArgumentException();
+    }
+    return value;
+  }
+
+  private void refuse(List<Option<?>> idle, String use) {
+    for (Option<?> option : idle) {
+      if (given.containsKey(option.key())) {
+        throw INVALID.error("Option '%s' does not apply to %s. Remove it.", option.key(), use);
+      }
+    }
+  }
+
+  // As Spark reads this option for a catalog's table.
+  private static long parseMillis(String text) {
+    Object micros =
+        DateTimeUtils.stringToTimestamp(
+                UTF8String.fromString(text),
+                DateTimeUtils.getZoneId(SQLConf.get().sessionLocalTimeZone()))
+            .get();
+    return Math.floorDiv((Long) micros, 1000);
   }
 }

@@ -5,46 +5,140 @@ import dev.lakestream.internal.read.ScanPlanner;
 import dev.lakestream.internal.read.ScanPlanner.Piece;
 import dev.lakestream.internal.store.Storage;
 import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
-import java.util.TreeMap;
+import java.util.PriorityQueue;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.apache.spark.sql.SparkSession;
 
-/** Sizes tasks as Spark does for files: enough to use every core, and none too large. */
-final class TaskPlanner {
+/**
+ * Sizes tasks as Spark does for files: enough to use every core, and none too large. Each call adds
+ * the slices of one stream, none of them empty.
+ */
+public final class TaskPlanner {
   // Less than this is not worth a task of its own.
   private static final long LEAST_TASK_BYTES = 1 << 20;
 
-  private TaskPlanner() {}
+  private final Storage storage;
+  private final ReadOptions options;
+  private final SparkSession spark = SparkSession.active();
+  private final long mostBytes = spark.sessionState().conf().filesMaxPartitionBytes();
+  private final long leastBytes = Math.min(LEAST_TASK_BYTES, mostBytes);
+  // Each holds all of a stream's pieces until they are packed.
+  private final List<ScanTask> unpacked = new ArrayList<>();
+  private final List<ScanTask> trimmed = new ArrayList<>();
 
-  /** Each list of slices is of one stream. */
-  static List<ScanTask> plan(Storage storage, List<List<LogSlice>> streams, SparkSession spark) {
-    long most = spark.sessionState().conf().filesMaxPartitionBytes();
-    long least = Math.min(LEAST_TASK_BYTES, most);
-    // Cut finely first, so that one pass over the index gives both the total and the pieces.
-    List<List<Piece>> pieces =
-        streams.stream().map(slices -> ScanPlanner.cut(storage, slices, least)).toList();
-    long total = pieces.stream().flatMap(List::stream).mapToLong(Piece::bytes).sum();
-    long target =
-        Math.max(least, Math.min(most, total / spark.sparkContext().defaultParallelism()));
-
-    List<ScanTask> tasks = new ArrayList<>();
-    for (int i = 0; i < streams.size(); i++) {
-      for (List<Piece> packed : ScanPlanner.pack(pieces.get(i), target)) {
-        tasks.add(new ScanTask(streams.get(i).get(0).stream(), joined(packed)));
-      }
-    }
-    return tasks;
+  public TaskPlanner(Storage storage, ReadOptions options) {
+    this.storage = storage;
+    this.options = options;
   }
 
-  private static List<Piece> joined(List<Piece> neighbours) {
-    Map<Integer, Piece> byPartition = new TreeMap<>();
-    for (Piece piece : neighbours) {
-      byPartition.merge(
-          piece.partition(),
-          piece,
-          (a, b) -> new Piece(a.partition(), a.from(), b.until(), a.bytes() + b.bytes()));
+  /** Lets a partition be read by several tasks. */
+  void addCut(List<LogSlice> slices, List<Long> earliest) {
+    // Cut finely first, so that one pass over the index gives both the total and the pieces.
+    add(unpacked, slices, ScanPlanner.cut(storage, kept(slices, earliest), leastBytes));
+    addTrimmed(slices, earliest);
+  }
+
+  /** Keeps each slice in one task, unless the options ask for more tasks. */
+  public void addWhole(List<LogSlice> slices, List<Long> earliest) {
+    List<LogSlice> kept = kept(slices, earliest);
+    Map<Integer, Long> bytes =
+        ScanPlanner.cut(storage, kept, Long.MAX_VALUE).stream()
+            .collect(Collectors.toMap(Piece::partition, Piece::bytes));
+    // Not the planner's own pieces: records that a filter rules out still replace earlier ones.
+    add(
+        unpacked,
+        slices,
+        kept.stream()
+            .filter(slice -> bytes.containsKey(slice.partition()))
+            .map(slice -> piece(slice, bytes.getOrDefault(slice.partition(), 0L)))
+            .toList());
+    addTrimmed(slices, earliest);
+  }
+
+  /** Makes one task of them, with no look at the index. */
+  void addAsOne(List<LogSlice> slices) {
+    add(unpacked, slices, slices.stream().map(slice -> piece(slice, 0)).toList());
+  }
+
+  public List<ScanTask> finish() {
+    long total = unpacked.stream().mapToLong(ScanTask::bytes).sum();
+    long perCore = total / spark.sparkContext().defaultParallelism();
+    long target = Math.max(leastBytes, Math.min(mostBytes, perCore));
+    List<ScanTask> packed = new ArrayList<>();
+    for (ScanTask all : unpacked) {
+      for (List<Piece> pieces : ScanPlanner.pack(all.pieces(), target)) {
+        packed.add(new ScanTask(all.stream(), all.filter(), joined(pieces)));
+      }
     }
-    return List.copyOf(byPartition.values());
+    return Stream.concat(trimmed.stream(), splitAsAsked(packed).stream()).toList();
+  }
+
+  /** The index may be gone there. A task's scanner fails on them or counts them, as it was told. */
+  private void addTrimmed(List<LogSlice> slices, List<Long> earliest) {
+    add(
+        trimmed,
+        slices,
+        slices.stream()
+            .map(s -> s.between(s.from(), Math.min(s.until(), earliest.get(s.partition()))))
+            .filter(slice -> slice.from() < slice.until())
+            .map(slice -> piece(slice, 0))
+            .toList());
+  }
+
+  private List<ScanTask> splitAsAsked(List<ScanTask> tasks) {
+    long[] offsets = tasks.stream().mapToLong(ScanTask::offsets).toArray();
+    long most = options.mostOffsetsPerTask();
+    long[] parts = Arrays.stream(offsets).map(count -> (count - 1) / most + 1).toArray();
+    PriorityQueue<Integer> largest =
+        new PriorityQueue<>(Comparator.comparingDouble(i -> -(double) offsets[i] / parts[i]));
+    IntStream.range(0, parts.length).forEach(largest::add);
+    long wanted = Math.min(options.leastTasks(), Arrays.stream(offsets).sum());
+    for (long count = Arrays.stream(parts).sum(); count < wanted; count++) {
+      int task = largest.remove();
+      parts[task]++;
+      largest.add(task);
+    }
+    return IntStream.range(0, parts.length)
+        .mapToObj(i -> tasks.get(i).split(parts[i]))
+        .flatMap(List::stream)
+        .toList();
+  }
+
+  private static void add(List<ScanTask> tasks, List<LogSlice> slices, List<Piece> pieces) {
+    if (!pieces.isEmpty()) {
+      tasks.add(new ScanTask(slices.get(0).stream(), slices.get(0).filter(), pieces));
+    }
+  }
+
+  private static List<LogSlice> kept(List<LogSlice> slices, List<Long> earliest) {
+    return slices.stream()
+        .map(s -> s.between(Math.max(s.from(), earliest.get(s.partition())), s.until()))
+        .filter(slice -> slice.from() < slice.until())
+        .toList();
+  }
+
+  private static Piece piece(LogSlice slice, long bytes) {
+    return new Piece(slice.partition(), slice.from(), slice.until(), bytes);
+  }
+
+  private static List<Piece> joined(List<Piece> pieces) {
+    List<Piece> joined = new ArrayList<>();
+    for (Piece next : pieces) {
+      Piece last = joined.isEmpty() ? null : joined.get(joined.size() - 1);
+      if (last != null && last.partition() == next.partition() && last.until() == next.from()) {
+        joined.set(
+            joined.size() - 1,
+            new Piece(last.partition(), last.from(), next.until(), last.bytes() + next.bytes()));
+      } else {
+        joined.add(next);
+      }
+    }
+    return joined;
   }
 }

@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import dev.lakestream.internal.read.Fetched;
 import dev.lakestream.internal.read.LogSlice;
-import dev.lakestream.internal.read.ScanPlanner;
 import dev.lakestream.internal.read.StreamScanner;
 import dev.lakestream.internal.read.TrimPolicy;
 import dev.lakestream.internal.warehouse.Warehouse;
@@ -22,27 +21,38 @@ final class TaskReader<B> implements PartitionReader<ColumnarBatch> {
   private final StructType schema;
   private final ScanMetrics metrics = new ScanMetrics();
   private final StreamScanner<B> scanner;
+  private long rowsWanted;
   private @Nullable ColumnarBatch current;
 
   /** Takes over the warehouse. */
-  TaskReader(Warehouse warehouse, Projection<B> projection, TrimPolicy trimPolicy, ScanTask task) {
+  TaskReader(
+      Warehouse warehouse,
+      Projection<B> projection,
+      TrimPolicy trimPolicy,
+      ScanTask task,
+      long limit) {
     this.warehouse = warehouse;
     this.projection = projection;
     this.schema = projection.schema();
+    this.rowsWanted = limit;
     this.scanner = projection.open(warehouse.storage(), trimPolicy, metrics);
-    for (ScanPlanner.Piece piece : task.pieces()) {
-      scanner.add(
-          Integer.toString(piece.partition()),
-          new LogSlice(task.stream(), piece.partition(), piece.from(), piece.until()));
+    for (LogSlice slice : task.slices()) {
+      scanner.add(slice.partition() + "@" + slice.from(), slice);
     }
   }
 
   @Override
   public boolean next() {
-    for (Fetched<B> step = scanner.take(); step != null; step = scanner.take()) {
+    while (rowsWanted > 0) {
+      Fetched<B> step = scanner.take();
+      if (step == null) {
+        return false;
+      }
       B batch = step.batch();
       if (batch != null) {
         current = VectorView.batchOf(schema, projection.toRows(step.slice(), batch));
+        current.setNumRows((int) Math.min(current.numRows(), rowsWanted));
+        rowsWanted -= current.numRows();
         return true;
       }
     }

@@ -1,2 +1,5 @@
-/** Batch reads: which offsets to read, how they are cut into tasks, and what a task does. */
+/**
+ * Reads: their options, which offsets they cover, how those are cut into tasks, and what a task
+ * does.
+ */
 package dev.lakestream.spark.internal.scan;

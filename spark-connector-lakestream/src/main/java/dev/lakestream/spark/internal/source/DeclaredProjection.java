@@ -9,12 +9,16 @@ import dev.lakestream.internal.read.ScanListener;
 import dev.lakestream.internal.read.StreamScanner;
 import dev.lakestream.internal.read.TrimPolicy;
 import dev.lakestream.internal.schema.Column;
+import dev.lakestream.internal.schema.StreamColumns;
 import dev.lakestream.internal.schema.StreamSchema;
 import dev.lakestream.internal.store.Storage;
+import dev.lakestream.internal.vector.LongVector;
 import dev.lakestream.internal.vector.StructVector;
 import dev.lakestream.spark.internal.scan.Projection;
+import dev.lakestream.spark.internal.type.ColumnPruning;
 import dev.lakestream.spark.internal.type.SparkTypes;
 import java.util.List;
+import java.util.Optional;
 import org.apache.spark.sql.types.StructType;
 
 /**
@@ -22,20 +26,26 @@ import org.apache.spark.sql.types.StructType;
  */
 record DeclaredProjection(StreamSchema declared, List<Column> columns, boolean failOnBadRecords)
     implements Projection<RowBatch> {
-
+  /** With every column. */
   static DeclaredProjection of(StructType schema, boolean failOnBadRecords) {
     StreamSchema declared = StreamSchema.create(SparkTypes.fromSpark("", schema).children());
-    return new DeclaredProjection(declared, declared.userTableColumns(), failOnBadRecords);
+    return new DeclaredProjection(declared, declared.tableColumns(), failOnBadRecords);
   }
 
-  DeclaredProjection select(List<String> names) {
-    return new DeclaredProjection(
-        declared, names.stream().map(declared::tableColumn).toList(), failOnBadRecords);
+  /** What {@code SELECT *} gives. */
+  StructType visibleSchema() {
+    return SparkTypes.toSpark(declared.userTableColumns());
   }
 
   @Override
   public StructType schema() {
     return SparkTypes.toSpark(columns);
+  }
+
+  @Override
+  public DeclaredProjection prunedTo(StructType required) {
+    return new DeclaredProjection(
+        declared, ColumnPruning.prune(columns, required), failOnBadRecords);
   }
 
   @Override
@@ -56,6 +66,16 @@ record DeclaredProjection(StreamSchema declared, List<Column> columns, boolean f
           public void onSkipped(LogRef log, long from, long until) {
             metrics.onSkipped(log, from, until);
           }
+
+          @Override
+          public void onPruned(long offsets) {
+            metrics.onPruned(offsets);
+          }
+
+          @Override
+          public void onFetched(long bytes) {
+            metrics.onFetched(bytes);
+          }
         };
     return StreamScanner.ofDeclaredRows(storage, declared, columns, policy, listener);
   }
@@ -63,5 +83,17 @@ record DeclaredProjection(StreamSchema declared, List<Column> columns, boolean f
   @Override
   public StructVector toRows(LogSlice slice, RowBatch batch) {
     return batch.rows();
+  }
+
+  @Override
+  public LongVector offsets(RowBatch batch) {
+    return batch.offsets();
+  }
+
+  /** What is stored knows nothing of the declared columns. */
+  @Override
+  public Optional<Column> filterColumn(List<String> path) {
+    return ColumnPruning.find(
+        List.of(StreamColumns.PARTITION, StreamColumns.OFFSET, StreamColumns.TIMESTAMP), path);
   }
 }

@@ -4,10 +4,14 @@ import static dev.lakestream.api.LakestreamException.Kind.INVALID;
 
 import dev.lakestream.internal.option.Option;
 import dev.lakestream.internal.warehouse.Warehouse;
+import dev.lakestream.internal.warehouse.WarehouseConfig;
+import dev.lakestream.spark.internal.scan.Bound;
+import dev.lakestream.spark.internal.scan.Projection;
+import dev.lakestream.spark.internal.scan.Read;
 import dev.lakestream.spark.internal.scan.ReadOptions;
-import dev.lakestream.spark.internal.scan.StreamScanBuilder;
 import dev.lakestream.spark.internal.type.StreamMetadataColumn;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import org.apache.spark.sql.connector.catalog.MetadataColumn;
@@ -17,7 +21,10 @@ import org.apache.spark.sql.types.StructType;
 import org.apache.spark.sql.util.CaseInsensitiveStringMap;
 
 /** The reading side of a table of the {@code lakestream} format. */
-final class FormatRead {
+public final class FormatRead {
+  /** What the format's reads take, beside the warehouse's options and those of any read. */
+  public static final List<Option<?>> OPTIONS = SourceOptions.OWN;
+
   private final Map<String, String> given;
   private final StructType schema;
   private final boolean declared;
@@ -38,7 +45,7 @@ final class FormatRead {
     SourceOptions options = SourceOptions.parse(given);
     this.declared = !schema.catalogString().equals(options.columns().schema().catalogString());
     this.schema =
-        declared ? DeclaredProjection.of(schema, true).schema() : options.columns().schema();
+        declared ? DeclaredProjection.of(schema, true).visibleSchema() : options.columns().schema();
     this.name = "lakestream(" + options.subscription().text() + ")";
     Option<Boolean> idle =
         declared ? SourceOptions.INCLUDE_HEADERS : SourceOptions.FAIL_ON_BAD_RECORDS;
@@ -61,7 +68,7 @@ final class FormatRead {
   /** Whether only a read could use this option. */
   static boolean isReadOption(String key) {
     return SourceOptions.KEYS.stream()
-        .filter(known -> !dev.lakestream.internal.warehouse.WarehouseConfig.isKey(known))
+        .filter(known -> !WarehouseConfig.isKey(known))
         .anyMatch(key::equalsIgnoreCase);
   }
 
@@ -78,7 +85,7 @@ final class FormatRead {
   }
 
   Set<TableCapability> capabilities() {
-    return Set.of(TableCapability.BATCH_READ);
+    return StreamScanBuilder.CAPABILITIES;
   }
 
   ScanBuilder newScanBuilder(CaseInsensitiveStringMap perRead) {
@@ -86,21 +93,15 @@ final class FormatRead {
     Map<String, String> merged = new HashMap<>(given);
     merged.putAll(ReadOptions.respell(perRead.asCaseSensitiveMap(), SourceOptions.KEYS));
     SourceOptions scan = SourceOptions.parse(merged);
-    if (declared) {
-      DeclaredProjection rows = DeclaredProjection.of(schema, scan.failOnBadRecords());
-      return new StreamScanBuilder(
-          scan.config(), scan.subscription()::select, scan.read(), rows, rows::select);
-    }
-    if (!scan.columns().schema().equals(schema)) {
+    if (!declared && !scan.columns().schema().equals(schema)) {
       throw INVALID.error(
           "Cannot change the columns of %s for one read. Set its subscription and option 'includeHeaders' where the table is defined.",
           name);
     }
+    Projection<?> columns =
+        declared ? DeclaredProjection.of(schema, scan.failOnBadRecords()) : scan.columns();
     return new StreamScanBuilder(
-        scan.config(),
-        scan.subscription()::select,
-        scan.read(),
-        scan.columns(),
-        names -> new RecordProjection(names.stream().map(RecordColumn::named).toList()));
+        new Read(scan.config(), scan.subscription(), scan.read(), columns),
+        new Bound.Edge(Bound.LATEST));
   }
 }

@@ -16,15 +16,19 @@ record SourceOptions(
     ReadOptions read,
     RecordProjection columns,
     boolean failOnBadRecords) {
-  static final Option<Boolean> FAIL_ON_BAD_RECORDS = Option.flag("failOnBadRecords", true);
-  static final Option<Boolean> INCLUDE_HEADERS = Option.flag("includeHeaders", false);
+  static final Option<Boolean> FAIL_ON_BAD_RECORDS =
+      Option.flag("failOnBadRecords", true)
+          .describedAs(
+              "With a declared schema: if false, records that do not fit it are left out and counted.");
+  static final Option<Boolean> INCLUDE_HEADERS =
+      Option.flag("includeHeaders", false).describedAs("Adds the `headers` column to a raw read.");
+
+  static final List<Option<?>> OWN =
+      Stream.concat(Subscription.ALL.stream(), Stream.of(INCLUDE_HEADERS, FAIL_ON_BAD_RECORDS))
+          .toList();
 
   static final List<String> KEYS =
-      Stream.of(
-              WarehouseConfig.KEYS,
-              Subscription.KEYS,
-              ReadOptions.KEYS,
-              List.of(INCLUDE_HEADERS.key(), FAIL_ON_BAD_RECORDS.key()))
+      Stream.of(WarehouseConfig.KEYS, ReadOptions.KEYS, OWN.stream().map(Option::key).toList())
           .flatMap(List::stream)
           .toList();
 

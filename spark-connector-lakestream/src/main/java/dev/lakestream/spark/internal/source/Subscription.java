@@ -1,36 +1,64 @@
 package dev.lakestream.spark.internal.source;
 
 import static dev.lakestream.api.LakestreamException.Kind.INVALID;
-import static dev.lakestream.api.LakestreamException.Kind.NOT_FOUND;
 import static java.util.Objects.requireNonNull;
 
 import dev.lakestream.api.StreamId;
 import dev.lakestream.internal.catalog.StreamDescriptor;
+import dev.lakestream.internal.catalog.StreamRef;
+import dev.lakestream.internal.catalog.StreamSelection;
 import dev.lakestream.internal.catalog.Streams;
 import dev.lakestream.internal.log.LogRef;
 import dev.lakestream.internal.option.Option;
 import dev.lakestream.spark.internal.scan.JsonOption;
 import dev.lakestream.spark.internal.scan.Selection;
+import dev.lakestream.spark.internal.scan.Subject;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
-import java.util.function.Function;
 import java.util.regex.Pattern;
 
 /**
- * Which streams and partitions a read covers. They are looked up for each query.
+ * The streams and partitions that the format's options name.
  *
  * @param key the option that was used
  * @param text its value
+ * @param assigned empty unless the option names partitions
  */
-record Subscription(String key, String text, Function<Streams, List<Selection>> selector) {
-  private static final Option<List<String>> SUBSCRIBE = Option.names("subscribe");
+record Subscription(
+    String key, String text, StreamSelection selection, Map<StreamId, Set<Integer>> assigned)
+    implements Subject {
+  private static final Option<List<StreamId>> SUBSCRIBE =
+      new Option<>(
+          "subscribe",
+          "",
+          "streams such as shop.orders, separated by commas",
+          text ->
+              Arrays.stream(text.split("[;,]"))
+                  .map(String::strip)
+                  .filter(name -> !name.isEmpty())
+                  .map(StreamId::parse)
+                  .toList(),
+          "Streams, separated by commas. Set exactly one of this and the next two.");
   private static final Option<Pattern> PATTERN =
-      new Option<>("subscribePattern", "", "a Java regular expression", Pattern::compile);
+      new Option<>(
+          "subscribePattern",
+          "",
+          "a Java regular expression",
+          Pattern::compile,
+          "A Java regular expression for the whole of `namespace.name`, or of the name alone in the default namespace.");
   private static final Option<Map<StreamId, Set<Integer>>> ASSIGN =
-      new Option<>("assign", "", "JSON such as {\"shop.orders\":[0,1]}", JsonOption::partitions);
+      new Option<>(
+          "assign",
+          "",
+          "JSON such as {\"shop.orders\":[0,1]}",
+          JsonOption::partitions,
+          "Partitions, as `{\"shop.orders\":[0,1]}`.");
 
-  static final List<String> KEYS = List.of(SUBSCRIBE.key(), PATTERN.key(), ASSIGN.key());
+  static final List<Option<?>> ALL = List.of(SUBSCRIBE, PATTERN, ASSIGN);
+  static final List<String> KEYS = ALL.stream().map(Option::key).toList();
 
   static Subscription parse(Map<String, String> options) {
     List<String> given = KEYS.stream().filter(options::containsKey).toList();
@@ -40,43 +68,58 @@ record Subscription(String key, String text, Function<Streams, List<Selection>> 
           String.join(", ", KEYS), given);
     }
     String key = given.get(0);
-    return new Subscription(key, requireNonNull(options.get(key)), parseSelector(key, options));
-  }
-
-  List<Selection> select(Streams streams) {
-    List<Selection> found = selector.apply(streams);
-    if (found.isEmpty()) {
-      throw NOT_FOUND.error(
-          "Option '%s' ('%s') matches no stream. Streams are named like shop.orders; check the option and the warehouse.",
+    String text = requireNonNull(options.get(key));
+    if (key.equals(PATTERN.key()) && !text.isBlank()) {
+      return new Subscription(key, text, StreamSelection.matching(PATTERN.get(options)), Map.of());
+    }
+    Map<StreamId, Set<Integer>> assigned =
+        key.equals(ASSIGN.key()) ? ASSIGN.get(options) : Map.of();
+    List<StreamId> ids =
+        key.equals(SUBSCRIBE.key()) ? SUBSCRIBE.get(options) : List.copyOf(assigned.keySet());
+    if (ids.isEmpty() || assigned.containsValue(Set.of())) {
+      throw INVALID.error(
+          "Option '%s' ('%s') names nothing to read. Streams are named like shop.orders.",
           key, text);
     }
-    return found;
+    return new Subscription(key, text, StreamSelection.named(ids), assigned);
   }
 
-  private static Function<Streams, List<Selection>> parseSelector(
-      String key, Map<String, String> options) {
-    if (key.equals(SUBSCRIBE.key())) {
-      List<StreamId> ids = SUBSCRIBE.get(options).stream().map(StreamId::parse).distinct().toList();
-      return streams -> ids.stream().map(streams::load).map(Selection::whole).toList();
-    }
-    if (key.equals(PATTERN.key())) {
-      Pattern pattern = PATTERN.get(options);
-      return streams ->
-          streams.listAll().stream()
-              .filter(stream -> pattern.matcher(stream.id().toString()).matches())
-              .map(Selection::whole)
-              .toList();
-    }
-    Map<StreamId, Set<Integer>> assigned = ASSIGN.get(options);
-    return streams ->
-        assigned.entrySet().stream()
-            .map(entry -> assign(streams.load(entry.getKey()), entry.getValue()))
-            .toList();
+  @Override
+  public List<Selection> select(Streams streams) {
+    return selection.resolve(streams).stream().map(this::partitionsOf).toList();
   }
 
-  private static Selection assign(StreamDescriptor stream, Set<Integer> partitions) {
+  @Override
+  public List<Selection> selectRemaining(Streams streams) {
+    return selection instanceof StreamSelection.Named named
+        ? named.ids().stream()
+            .flatMap(id -> streams.find(id).stream())
+            .map(this::partitionsOf)
+            .toList()
+        : select(streams);
+  }
+
+  @Override
+  public boolean includes(StreamId id) {
+    return selection.includes(id);
+  }
+
+  @Override
+  public Optional<StreamDescriptor> find(Streams streams, StreamRef ref) {
+    return streams.find(ref);
+  }
+
+  @Override
+  public String toString() {
+    return key + "=" + text;
+  }
+
+  private Selection partitionsOf(StreamDescriptor stream) {
+    Set<Integer> partitions = assigned.get(stream.id());
     // Asking for a partition's log is what checks that it exists.
-    return new Selection(
-        stream, partitions.stream().sorted().map(stream::log).map(LogRef::partition).toList());
+    return partitions == null
+        ? Selection.whole(stream)
+        : new Selection(
+            stream, partitions.stream().sorted().map(stream::log).map(LogRef::partition).toList());
   }
 }
