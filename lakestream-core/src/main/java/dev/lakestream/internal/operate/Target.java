@@ -1,6 +1,7 @@
 package dev.lakestream.internal.operate;
 
 import static dev.lakestream.api.LakestreamException.Kind.INVALID;
+import static java.util.stream.Collectors.toMap;
 
 import dev.lakestream.internal.log.LogIndex;
 import dev.lakestream.internal.log.LogRef;
@@ -10,6 +11,7 @@ import dev.lakestream.internal.store.Storage;
 import java.time.Instant;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Optional;
 
 /**
@@ -57,9 +59,7 @@ record Target(LogRef log, long firstOffset, long offset) {
     boolean earliest = named.equals(Optional.of(EARLIEST));
     List<Target> targets = storage.inParallel(logs, log -> find(call, log, earliest));
     // The ends were fetched first, so a record that arrives during the search is not passed over.
-    return call.find(TIME)
-        .map(time -> targets.stream().map(end -> end.backTo(call, time)).toList())
-        .orElse(targets);
+    return call.find(TIME).map(time -> backTo(time, call, targets)).orElse(targets);
   }
 
   private static Target find(Call call, LogRef log, boolean earliest) {
@@ -74,10 +74,18 @@ record Target(LogRef log, long firstOffset, long offset) {
             () -> earliest ? first : new LogIndex(storage, log).fetchEndOffset(first)));
   }
 
-  private Target backTo(Call call, Instant time) {
-    long found =
-        Offsets.findByTimestamp(call.storage(), call.stream(), log.partition(), time.toEpochMilli())
-            .orElse(offset);
-    return new Target(log, firstOffset, Math.min(found, offset));
+  private static List<Target> backTo(Instant time, Call call, List<Target> ends) {
+    Map<Integer, Long> found =
+        Offsets.findByTimestamp(
+            call.storage(),
+            call.stream(),
+            ends.stream().collect(toMap(end -> end.log.partition(), end -> time.toEpochMilli())));
+    return ends.stream()
+        .map(
+            end -> {
+              long offset = found.getOrDefault(end.log.partition(), end.offset);
+              return new Target(end.log, end.firstOffset, Math.min(offset, end.offset));
+            })
+        .toList();
   }
 }

@@ -4,9 +4,11 @@ import static dev.lakestream.api.LakestreamException.Kind.INVALID;
 
 import dev.lakestream.api.LakestreamException;
 import dev.lakestream.api.StreamId;
-import dev.lakestream.flink.internal.table.LakestreamTableFactory;
 import dev.lakestream.flink.internal.table.TableOptions;
 import dev.lakestream.internal.catalog.StreamDescriptor;
+import dev.lakestream.internal.operate.Procedures;
+import dev.lakestream.internal.operate.SystemTableRef;
+import dev.lakestream.internal.operate.SystemTables;
 import dev.lakestream.internal.warehouse.Warehouse;
 import dev.lakestream.internal.warehouse.WarehouseConfig;
 import java.util.HashMap;
@@ -22,9 +24,11 @@ import org.apache.flink.table.catalog.TableChange;
 import org.apache.flink.table.catalog.exceptions.DatabaseAlreadyExistException;
 import org.apache.flink.table.catalog.exceptions.DatabaseNotEmptyException;
 import org.apache.flink.table.catalog.exceptions.DatabaseNotExistException;
+import org.apache.flink.table.catalog.exceptions.ProcedureNotExistException;
 import org.apache.flink.table.catalog.exceptions.TableAlreadyExistException;
 import org.apache.flink.table.catalog.exceptions.TableNotExistException;
 import org.apache.flink.table.factories.Factory;
+import org.apache.flink.table.procedures.Procedure;
 import org.jspecify.annotations.Nullable;
 
 /** A warehouse's namespaces as databases, and its streams as tables. */
@@ -42,7 +46,7 @@ final class LakestreamCatalog extends TablesOnlyCatalog {
 
   @Override
   public Optional<Factory> getFactory() {
-    return Optional.of(new LakestreamTableFactory(config));
+    return Optional.of(new CatalogTableFactory(config, this::findSystemTable));
   }
 
   @Override
@@ -138,13 +142,15 @@ final class LakestreamCatalog extends TablesOnlyCatalog {
 
   @Override
   public boolean tableExists(ObjectPath path) {
-    return find(path).isPresent();
+    return find(path).isPresent() || findSystemTable(path).isPresent();
   }
 
   @Override
   public CatalogBaseTable getTable(ObjectPath path) throws TableNotExistException {
-    return TableDefinitions.toTable(
-        find(path).orElseThrow(() -> new TableNotExistException(getName(), path)));
+    return find(path)
+        .map(TableDefinitions::toTable)
+        .or(() -> findSystemTable(path).map(found -> SystemTableSource.describe(found.table())))
+        .orElseThrow(() -> new TableNotExistException(getName(), path));
   }
 
   @Override
@@ -211,14 +217,35 @@ final class LakestreamCatalog extends TablesOnlyCatalog {
         path);
   }
 
+  @Override
+  public List<String> listProcedures(String database) throws DatabaseNotExistException {
+    List<String> names = Procedures.list(database).stream().map(found -> found.name()).toList();
+    if (names.isEmpty()) {
+      requireDatabase(database);
+    }
+    return names;
+  }
+
+  @Override
+  public Procedure getProcedure(ObjectPath path) throws ProcedureNotExistException {
+    return Procedures.find(path.getDatabaseName(), path.getObjectName())
+        .map(found -> CatalogProcedure.of(found, warehouse()))
+        .orElseThrow(() -> new ProcedureNotExistException(getName(), path));
+  }
+
   private static LakestreamException onlyOptions(ObjectPath path) {
     return INVALID.error(
         "ALTER TABLE can only SET the options of stream %s; its columns and watermark are fixed at creation. To reset an option, set it to its default. For other columns, create another stream, or a temporary table over this one.",
         path);
   }
 
+  /** Whether there is a stream to change. */
   private boolean isPresent(ObjectPath path, boolean ignoreIfMissing)
       throws TableNotExistException {
+    Optional<SystemTableRef> system = findSystemTable(path);
+    if (system.isPresent()) {
+      throw system.get().readOnly();
+    }
     boolean present = tableExists(path);
     if (!present && !ignoreIfMissing) {
       throw new TableNotExistException(getName(), path);
@@ -235,6 +262,10 @@ final class LakestreamCatalog extends TablesOnlyCatalog {
       return Optional.empty();
     }
     return warehouse().streams().find(id);
+  }
+
+  private Optional<SystemTableRef> findSystemTable(ObjectPath path) {
+    return SystemTables.find(warehouse().streams(), path.getDatabaseName(), path.getObjectName());
   }
 
   private void requireDatabase(String name) throws DatabaseNotExistException {

@@ -11,12 +11,10 @@ import org.apache.flink.table.catalog.CatalogPartitionSpec;
 import org.apache.flink.table.catalog.ObjectPath;
 import org.apache.flink.table.catalog.exceptions.FunctionNotExistException;
 import org.apache.flink.table.catalog.exceptions.PartitionNotExistException;
-import org.apache.flink.table.catalog.exceptions.ProcedureNotExistException;
 import org.apache.flink.table.catalog.exceptions.TableNotPartitionedException;
 import org.apache.flink.table.catalog.stats.CatalogColumnStatistics;
 import org.apache.flink.table.catalog.stats.CatalogTableStatistics;
 import org.apache.flink.table.expressions.Expression;
-import org.apache.flink.table.procedures.Procedure;
 
 /**
  * The parts of Flink's catalog that a warehouse has no place for: look-ups find nothing, and
@@ -38,18 +36,8 @@ abstract class TablesOnlyCatalog extends AbstractCatalog {
   }
 
   @Override
-  public List<String> listProcedures(String database) {
-    return List.of();
-  }
-
-  @Override
   public CatalogFunction getFunction(ObjectPath function) throws FunctionNotExistException {
     throw new FunctionNotExistException(getName(), function);
-  }
-
-  @Override
-  public Procedure getProcedure(ObjectPath procedure) throws ProcedureNotExistException {
-    throw new ProcedureNotExistException(getName(), procedure);
   }
 
   @Override
