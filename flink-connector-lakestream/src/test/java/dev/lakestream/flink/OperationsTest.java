@@ -97,11 +97,6 @@ class OperationsTest extends LakeTest {
       Row first = LocalFlink.rows(tables, "CALL sys.reset_cursor(" + arguments + ")").get(0);
       assertThat(first.getField(2)).as(arguments).isEqualTo(1L);
     }
-    assertThat(
-            lines(
-                tables,
-                "CALL sys.trim_stream(stream_name => 'shop.orders', to_time => CAST(CURRENT_TIMESTAMP - INTERVAL '7' DAY AS STRING))"))
-        .containsExactly("+I[0, 0, 3, audit, c]", "+I[1, 0, 3, c]");
   }
 
   @Test

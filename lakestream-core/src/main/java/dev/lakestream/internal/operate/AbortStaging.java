@@ -35,7 +35,7 @@ final class AbortStaging {
       Parameter.optional(
           "force",
           Boolean.class,
-          "TRUE also aborts prepared transactions, and open ones that are less than an hour old.");
+          "TRUE also aborts prepared transactions, and open ones whose writer may be running.");
 
   private record Outcome(Staged staged, @Nullable String keptBecause) {}
 
@@ -116,10 +116,7 @@ final class AbortStaging {
   private static Optional<String> objection(Staged staged, boolean force) {
     return Optional.ofNullable(
         switch (staged.transaction().phase()) {
-          case OPEN ->
-              force || staged.ageMillis() >= PRESUMED_LIVE.toMillis()
-                  ? null
-                  : "It is less than an hour old, so its writer may be running, and would fail to commit. If that job has ended for good, add force => TRUE.";
+          case OPEN -> force ? null : signOfLife(staged);
           case PREPARED ->
               force
                   ? null
@@ -130,5 +127,14 @@ final class AbortStaging {
               "Its commit is decided, so it is never aborted. Its committer or the materialization job will finish it.";
           case ABORTED -> null;
         });
+  }
+
+  private static @Nullable String signOfLife(Staged open) {
+    if (open.transaction().leaseHeld()) {
+      return "Its Spark driver still holds the lease, and would fail to commit. To abort it all the same, add force => TRUE.";
+    }
+    return open.ageMillis() < PRESUMED_LIVE.toMillis()
+        ? "It is less than an hour old, so its writer may be running, and would fail to commit. If that job has ended for good, add force => TRUE."
+        : null;
   }
 }

@@ -3,6 +3,8 @@ package dev.lakestream.internal.write;
 import dev.lakestream.api.LakestreamException;
 import dev.lakestream.internal.catalog.StreamRef;
 import dev.lakestream.internal.log.WalSection;
+import dev.lakestream.internal.store.Documents;
+import dev.lakestream.internal.store.Key;
 import dev.lakestream.internal.store.Manifests;
 import dev.lakestream.internal.store.ObjectStore;
 import dev.lakestream.internal.store.Storage;
@@ -30,6 +32,7 @@ public final class StagedWork {
    *
    * @param writer the same for a writer and those that are restored from its state
    * @param changedMillis when it was opened, or when it was last pledged, decided or aborted
+   * @param leaseHeld whether it is a leased write whose driver is known to be running
    * @param records null until it is prepared, and once it is aborted
    * @param bytes null once it is aborted
    */
@@ -38,6 +41,7 @@ public final class StagedWork {
       Phase phase,
       UUID writer,
       long changedMillis,
+      boolean leaseHeld,
       @Nullable Long records,
       @Nullable Long bytes) {}
 
@@ -95,7 +99,7 @@ public final class StagedWork {
     UUID writer = StagingId.parse(id).lineage();
     if (staging.state() == StagingRecords.State.ABORTED) {
       // These pile up, so they must cost no request.
-      return new Transaction(id, Phase.ABORTED, writer, staging.changedMillis(), null, null);
+      return new Transaction(id, Phase.ABORTED, writer, staging.changedMillis(), false, null, null);
     }
     String manifestKey = StagingId.manifestKey(id);
     List<ObjectStore.Listed> objects =
@@ -103,7 +107,8 @@ public final class StagedWork {
     boolean prepared = objects.stream().anyMatch(object -> object.key().equals(manifestKey));
     Phase phase =
         switch (staging.state()) {
-          case OPEN -> prepared ? Phase.PREPARED : Phase.OPEN;
+          // A leased write is in no engine's state: it commits from its own driver, or not at all.
+          case OPEN -> prepared && staging.writer() == null ? Phase.PREPARED : Phase.OPEN;
           case PLEDGED -> Phase.PLEDGED;
           case DECIDED, FINISHED -> Phase.DECIDED;
           case ABORTED -> Phase.ABORTED;
@@ -113,8 +118,17 @@ public final class StagedWork {
         phase,
         writer,
         staging.changedMillis(),
+        holdsLease(writer, staging.writer()),
         prepared ? countRecords(manifestKey) : null,
         objects.stream().mapToLong(ObjectStore.Listed::size).sum());
+  }
+
+  private boolean holdsLease(UUID write, @Nullable String writerRecord) {
+    return writerRecord != null
+        && new Documents<>(storage, WriterState.class)
+            .find(Key.of(writerRecord))
+            .filter(stored -> stored.value().leases().getOrDefault(write, 0L) > storage.now())
+            .isPresent();
   }
 
   private Long countRecords(String manifestKey) {

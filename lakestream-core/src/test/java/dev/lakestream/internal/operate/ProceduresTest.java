@@ -8,10 +8,14 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.lakestream.internal.store.Key;
 import dev.lakestream.internal.warehouse.Warehouse;
+import dev.lakestream.internal.write.LeasedWrite;
+import dev.lakestream.internal.write.LeasedWriter;
 import dev.lakestream.internal.write.PreparedCommit;
+import dev.lakestream.internal.write.StagedOutput;
 import dev.lakestream.internal.write.StagedWriter;
 import dev.lakestream.testing.ForwardingMetadataStore;
 import dev.lakestream.testing.ForwardingObjectStore;
+import dev.lakestream.testing.TestWarehouse;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.HashMap;
@@ -194,6 +198,22 @@ class ProceduresTest extends OperateTest {
     warehouse.sound().transactions().commit(decided);
     warehouse.sound().transactions().commitOnce(job, List.of(pledged));
     assertThat(warehouse.values(stream, 0)).hasSize(2);
+  }
+
+  @Test
+  void aWriteWhoseDriverHoldsItsLeaseTakesForceAndThenFailsWhole() {
+    LeasedWrite write = warehouse.sound().transactions().begin("query", List.of(stream.ref()));
+    StagedOutput output;
+    try (LeasedWriter task = new LeasedWriter(warehouse.storage(), stream, write.ticket())) {
+      TestWarehouse.append(task, 0, "{}");
+      output = task.finish();
+    }
+
+    assertThat(abort(Map.of("older_than", "0 s"))).singleElement().asString().contains("the lease");
+    assertThat(abort(Map.of("older_than", "0 s", "force", true))).containsExactly("open true null");
+    assertFails(DATA_LOSS, () -> write.commit(0, List.of(output)), "given up by an abort");
+    write.abort(List::of);
+    assertThat(warehouse.values(stream, 0)).isEmpty();
   }
 
   @Test

@@ -4,11 +4,11 @@ import static dev.lakestream.api.LakestreamException.Kind.INVALID;
 
 import dev.lakestream.api.LakestreamException;
 import dev.lakestream.api.StreamId;
-import dev.lakestream.flink.internal.table.TableOptions;
 import dev.lakestream.internal.catalog.StreamDescriptor;
 import dev.lakestream.internal.operate.Procedures;
 import dev.lakestream.internal.operate.SystemTableRef;
 import dev.lakestream.internal.operate.SystemTables;
+import dev.lakestream.internal.read.Offsets;
 import dev.lakestream.internal.warehouse.Warehouse;
 import dev.lakestream.internal.warehouse.WarehouseConfig;
 import java.util.HashMap;
@@ -18,6 +18,7 @@ import java.util.Optional;
 import org.apache.flink.table.catalog.CatalogBaseTable;
 import org.apache.flink.table.catalog.CatalogDatabase;
 import org.apache.flink.table.catalog.CatalogDatabaseImpl;
+import org.apache.flink.table.catalog.CatalogTable;
 import org.apache.flink.table.catalog.ObjectPath;
 import org.apache.flink.table.catalog.ResolvedCatalogTable;
 import org.apache.flink.table.catalog.TableChange;
@@ -37,11 +38,14 @@ final class LakestreamCatalog extends TablesOnlyCatalog {
   private static final String COMMENT = "comment";
 
   private final WarehouseConfig config;
+  private final ClassLoader formats;
   private @Nullable Warehouse warehouse;
 
-  LakestreamCatalog(String name, String defaultDatabase, WarehouseConfig config) {
+  LakestreamCatalog(
+      String name, String defaultDatabase, WarehouseConfig config, ClassLoader formats) {
     super(name, defaultDatabase);
     this.config = config;
+    this.formats = formats;
   }
 
   @Override
@@ -156,21 +160,17 @@ final class LakestreamCatalog extends TablesOnlyCatalog {
   @Override
   public void createTable(ObjectPath path, CatalogBaseTable table, boolean ignoreIfExists)
       throws TableAlreadyExistException, DatabaseNotExistException {
-    if (!(table instanceof ResolvedCatalogTable resolved)) {
-      throw INVALID.error(
-          "Cannot store %s, a view or materialized table: a lakestream catalog holds only streams. Write CREATE TEMPORARY VIEW instead.",
-          path);
-    }
+    ResolvedCatalogTable resolved = resolved(path, table);
     requireDatabase(path.getDatabaseName());
     StreamId id = idOf(path);
     try {
-      warehouse().streams().create(id, TableDefinitions.toSpec(id, resolved));
+      warehouse().streams().create(id, TableDefinitions.toSpec(id, resolved, formats));
     } catch (LakestreamException e) {
       // The name may instead be taken by an Iceberg table that is no stream.
       if (e.kind() != LakestreamException.Kind.ALREADY_EXISTS || !tableExists(path)) {
         throw e;
       } else if (!ignoreIfExists) {
-        throw new TableAlreadyExistException(getName(), path, e);
+        throw new TableAlreadyExistException(getName(), path, explainTaken(id, e));
       }
     }
   }
@@ -186,28 +186,18 @@ final class LakestreamCatalog extends TablesOnlyCatalog {
   public void alterTable(
       ObjectPath path, CatalogBaseTable table, List<TableChange> changes, boolean ignoreIfMissing)
       throws TableNotExistException {
-    Map<String, String> options = new HashMap<>();
-    for (TableChange change : changes) {
-      if (!(change instanceof TableChange.SetOption set)) {
-        throw onlyOptions(path);
-      }
-      if (TableOptions.FLINK.stream()
-          .filter(option -> !TableOptions.FORMATS.contains(option))
-          .anyMatch(o -> o.key().equals(set.getKey()))) {
-        throw INVALID.error(
-            "Cannot alter option '%s' of %s: it belongs to Flink's reads and writes, not to the stream. Give it in the statement, as the hint /*+ OPTIONS(...) */.",
-            set.getKey(), path);
-      }
-      options.put(set.getKey(), set.getValue());
-    }
     if (isPresent(path, ignoreIfMissing)) {
-      warehouse().streams().setOptions(idOf(path), options);
+      TableAlteration alteration = alterationOf(path, table);
+      warehouse().streams().alter(idOf(path), current -> alteration.apply(current, changes));
     }
   }
 
   @Override
-  public void alterTable(ObjectPath path, CatalogBaseTable table, boolean ignoreIfMissing) {
-    throw onlyOptions(path);
+  public void alterTable(ObjectPath path, CatalogBaseTable table, boolean ignoreIfMissing)
+      throws TableNotExistException {
+    if (isPresent(path, ignoreIfMissing)) {
+      warehouse().streams().alter(idOf(path), alterationOf(path, table)::replace);
+    }
   }
 
   @Override
@@ -233,10 +223,33 @@ final class LakestreamCatalog extends TablesOnlyCatalog {
         .orElseThrow(() -> new ProcedureNotExistException(getName(), path));
   }
 
-  private static LakestreamException onlyOptions(ObjectPath path) {
-    return INVALID.error(
-        "ALTER TABLE can only SET the options of stream %s; its columns and watermark are fixed at creation. To reset an option, set it to its default. For other columns, create another stream, or a temporary table over this one.",
+  private TableAlteration alterationOf(ObjectPath path, CatalogBaseTable table) {
+    return new TableAlteration(
+        warehouse().streams().load(idOf(path)), resolved(path, table), formats);
+  }
+
+  private static ResolvedCatalogTable resolved(ObjectPath path, CatalogBaseTable table) {
+    if (table instanceof ResolvedCatalogTable resolved) {
+      return resolved;
+    } else if (table instanceof CatalogTable) {
+      throw INVALID.error(
+          "Cannot store %s with its schema unresolved. Pass a ResolvedCatalogTable.", path);
+    }
+    throw INVALID.error(
+        "Cannot store %s, a view or materialized table: a lakestream catalog holds only streams. Write CREATE TEMPORARY VIEW instead.",
         path);
+  }
+
+  /** Flink creates the table before it runs the query, and leaves it if the query fails. */
+  private LakestreamException explainTaken(StreamId id, LakestreamException taken) {
+    StreamDescriptor stream = warehouse().streams().load(id);
+    return Offsets.latest(warehouse().storage(), stream).stream().anyMatch(end -> end > 0)
+        ? taken
+        : taken
+            .kind()
+            .error(
+                "Stream %s already exists, and is empty, as a CREATE TABLE AS that failed leaves it. Fill it with INSERT INTO, or drop it.",
+                id);
   }
 
   /** Whether there is a stream to change. */

@@ -43,6 +43,7 @@ public final class LakestreamCatalogFactory implements CatalogFactory {
     String defaultDatabase = Configuration.fromMap(options).get(DEFAULT_DATABASE);
     options.remove(DEFAULT_DATABASE.key());
     options.remove(FactoryUtil.PROPERTY_VERSION.key());
-    return new LakestreamCatalog(context.getName(), defaultDatabase, WarehouseConfig.of(options));
+    return new LakestreamCatalog(
+        context.getName(), defaultDatabase, WarehouseConfig.of(options), context.getClassLoader());
   }
 }

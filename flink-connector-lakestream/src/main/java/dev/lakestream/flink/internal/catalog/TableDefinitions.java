@@ -7,148 +7,131 @@ import dev.lakestream.flink.internal.table.FlinkTypes;
 import dev.lakestream.flink.internal.table.StoredOptions;
 import dev.lakestream.flink.internal.table.source.ReadableMetadata;
 import dev.lakestream.internal.catalog.StreamDescriptor;
+import dev.lakestream.internal.catalog.StreamOptions;
+import dev.lakestream.internal.catalog.StreamSettings;
 import dev.lakestream.internal.catalog.StreamSpec;
 import dev.lakestream.internal.schema.Column;
-import java.util.ArrayList;
+import dev.lakestream.internal.schema.ColumnType;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import org.apache.flink.table.api.DataTypes;
-import org.apache.flink.table.api.Schema;
 import org.apache.flink.table.catalog.CatalogTable;
-import org.apache.flink.table.catalog.Column.ComputedColumn;
 import org.apache.flink.table.catalog.Column.MetadataColumn;
 import org.apache.flink.table.catalog.ResolvedCatalogTable;
 import org.apache.flink.table.catalog.ResolvedSchema;
-import org.apache.flink.table.catalog.WatermarkSpec;
-import org.apache.flink.table.expressions.DefaultSqlFactory;
-import org.apache.flink.table.expressions.ResolvedExpression;
-import org.apache.flink.table.expressions.SqlCallExpression;
 
 /**
  * Turns a Flink table into a stream's definition, and back. The stream's schema holds the physical
- * columns. What only Flink understands goes into the stream's attributes, which other engines
- * ignore and need not write.
+ * columns, unless a Flink format encodes them. What only Flink understands goes into the stream's
+ * attributes, which other engines ignore and need not write.
  */
 final class TableDefinitions {
   private static final String ENGINE = "flink.";
-  private static final String VERSION = ENGINE + "v1.";
-  private static final String OPTION = VERSION + "option.";
-  private static final String WATERMARK_COLUMN = VERSION + "watermark.column";
-  private static final String WATERMARK_EXPRESSION = VERSION + "watermark.expression";
+  static final String VERSION = ENGINE + "v1.";
+  static final String OPTION = VERSION + "option.";
 
-  // Computed and metadata columns are numbered from 0, and each records its place in the table.
-  private static final String EXTRA_COLUMN = VERSION + "column.";
-  private static final String NAME = ".name";
-  private static final String POSITION = ".position";
-  private static final String COMMENT = ".comment";
-  private static final String EXPRESSION = ".expression";
-  private static final String TYPE = ".type";
-  private static final String METADATA_KEY = ".metadata-key";
-  private static final String VIRTUAL = ".virtual";
+  private static final String PRIMARY_KEY = StreamOptions.PRIMARY_KEY.key();
+  private static final String FORMAT_METADATA = "value.";
+  private static final List<Column> RAW_COLUMNS =
+      List.of(Column.of("value", ColumnType.BYTES, true));
 
   private TableDefinitions() {}
 
-  static StreamSpec toSpec(StreamId id, ResolvedCatalogTable table) {
-    StoredOptions options =
-        StoredOptions.of(id, table, Thread.currentThread().getContextClassLoader());
-    Map<String, String> streamOptions = options.stream();
-    Map<String, String> attributes = new HashMap<>();
-    options.flink().forEach((key, value) -> attributes.put(OPTION + key, value));
-
+  /** {@code formats} is where the table's formats are looked for. */
+  static StreamSpec toSpec(StreamId id, ResolvedCatalogTable table, ClassLoader formats) {
+    OptionRules.check(id, table.getOptions());
+    StoredOptions options = StoredOptions.of(id, table, formats);
     ResolvedSchema schema = table.getResolvedSchema();
-    List<Column> physical = new ArrayList<>();
-    for (int position = 0; position < schema.getColumnCount(); position++) {
-      var column = schema.getColumns().get(position);
-      if (column.isPhysical()) {
-        physical.add(
-            FlinkTypes.toColumn(
-                column.getName(),
-                column.getDataType().getLogicalType(),
-                column.getComment().orElse(null)));
-      } else {
-        String prefix = EXTRA_COLUMN + (position - physical.size());
-        attributes.put(prefix + POSITION, Integer.toString(position));
-        describeExtra(column).forEach((key, value) -> attributes.put(prefix + key, value));
-      }
+    if (schema.getColumns().stream().noneMatch(column -> column.isPhysical())) {
+      throw INVALID.error(
+          "Table %s needs a column that is neither computed nor metadata. Add one.", id);
     }
-    for (WatermarkSpec watermark : schema.getWatermarkSpecs()) {
-      attributes.put(WATERMARK_COLUMN, watermark.getRowtimeAttribute());
-      attributes.put(WATERMARK_EXPRESSION, sql(watermark.getWatermarkExpression()));
-    }
+    checkMetadata(schema, options.formatted());
+
+    Map<String, String> attributes = SchemaAttributes.write(schema, options.formatted());
+    options.flink().forEach((key, value) -> attributes.put(OPTION + key, value));
     String comment = table.getComment();
     return new StreamSpec(
-        physical, streamOptions, comment == null || comment.isEmpty() ? null : comment, attributes);
+        options.formatted() ? RAW_COLUMNS : physicalColumns(schema),
+        withPrimaryKey(id, options, SchemaAttributes.primaryKey(schema)),
+        comment == null || comment.isEmpty() ? null : comment,
+        attributes);
   }
 
   static CatalogTable toTable(StreamDescriptor stream) {
-    Map<String, String> attributes = stream.attributes();
-    Map<String, String> options = new HashMap<>(stream.options());
-    attributes.forEach(
-        (key, value) -> {
-          if (key.startsWith(OPTION)) {
-            options.put(key.substring(OPTION.length()), value);
-          } else if (key.startsWith(ENGINE) && !key.startsWith(VERSION)) {
-            throw INVALID.error(
-                "Stream %s was defined by a newer Flink connector (attribute '%s'). Upgrade this one.",
-                stream.id(), key);
-          }
-        });
-
-    List<Schema.UnresolvedColumn> columns = new ArrayList<>();
-    for (Column column : stream.schema().columns()) {
-      columns.add(
-          new Schema.UnresolvedPhysicalColumn(
-              column.name(), FlinkTypes.toDataType(column), column.comment()));
-    }
-    for (int extra = 0; attributes.containsKey(EXTRA_COLUMN + extra + NAME); extra++) {
-      String prefix = EXTRA_COLUMN + extra;
-      int position = Integer.parseInt(attributes.get(prefix + POSITION));
-      columns.add(Math.min(position, columns.size()), readExtra(attributes, prefix));
-    }
-    Schema.Builder schema = Schema.newBuilder().fromColumns(columns);
-    if (attributes.containsKey(WATERMARK_COLUMN)) {
-      schema.watermark(attributes.get(WATERMARK_COLUMN), attributes.get(WATERMARK_EXPRESSION));
+    for (String key : stream.attributes().keySet()) {
+      if (key.startsWith(ENGINE) && !key.startsWith(VERSION)) {
+        throw INVALID.error(
+            "Stream %s was defined by a newer Flink connector (attribute '%s'). Upgrade this one.",
+            stream.id(), key);
+      }
     }
     return CatalogTable.newBuilder()
-        .schema(schema.build())
+        .schema(SchemaAttributes.read(stream))
         .comment(stream.comment())
-        .options(options)
+        .options(tableOptions(stream.settings()))
         .build();
   }
 
-  private static Map<String, String> describeExtra(org.apache.flink.table.catalog.Column column) {
-    Map<String, String> parts = new HashMap<>();
-    parts.put(NAME, column.getName());
-    column.getComment().ifPresent(comment -> parts.put(COMMENT, comment));
-    if (column instanceof MetadataColumn metadata) {
-      // Refuses a key that no stream has.
-      ReadableMetadata.of(metadata.getMetadataKey().orElse(column.getName()));
-      metadata.getMetadataKey().ifPresent(key -> parts.put(METADATA_KEY, key));
-      parts.put(TYPE, column.getDataType().getLogicalType().asSerializableString());
-      parts.put(VIRTUAL, Boolean.toString(metadata.isVirtual()));
-    } else {
-      parts.put(EXPRESSION, sql(((ComputedColumn) column).getExpression()));
+  /** The options as the table's WITH clause has them. */
+  static Map<String, String> tableOptions(StreamSettings settings) {
+    Map<String, String> options = new HashMap<>(settings.options());
+    options.remove(PRIMARY_KEY);
+    if (SchemaAttributes.isFormatted(settings.attributes())) {
+      options.remove(StreamOptions.FORMAT.key());
     }
-    return parts;
+    settings
+        .attributes()
+        .forEach(
+            (key, value) -> {
+              if (key.startsWith(OPTION)) {
+                options.put(key.substring(OPTION.length()), value);
+              }
+            });
+    return options;
   }
 
-  private static Schema.UnresolvedColumn readExtra(Map<String, String> attributes, String prefix) {
-    String name = attributes.get(prefix + NAME);
-    String comment = attributes.get(prefix + COMMENT);
-    String expression = attributes.get(prefix + EXPRESSION);
-    if (expression != null) {
-      return new Schema.UnresolvedComputedColumn(name, new SqlCallExpression(expression), comment);
-    }
-    return new Schema.UnresolvedMetadataColumn(
-        name,
-        DataTypes.of(attributes.get(prefix + TYPE)),
-        attributes.get(prefix + METADATA_KEY),
-        Boolean.parseBoolean(attributes.get(prefix + VIRTUAL)),
-        comment);
+  private static List<Column> physicalColumns(ResolvedSchema schema) {
+    return schema.getColumns().stream()
+        .filter(column -> column.isPhysical())
+        .map(
+            column ->
+                FlinkTypes.toColumn(
+                    column.getName(),
+                    column.getDataType().getLogicalType(),
+                    column.getComment().orElse(null)))
+        .toList();
   }
 
-  private static String sql(ResolvedExpression expression) {
-    return expression.asSerializableString(DefaultSqlFactory.INSTANCE);
+  private static Map<String, String> withPrimaryKey(
+      StreamId id, StoredOptions stored, List<String> key) {
+    Map<String, String> options = new HashMap<>(stored.stream());
+    if (stored.formatted() && options.containsKey(PRIMARY_KEY)) {
+      throw INVALID.error(
+          "Cannot set option 'primary-key' of %s, whose columns only Flink's format knows. Declare a PRIMARY KEY.",
+          id);
+    }
+    if (key.isEmpty() || stored.formatted()) {
+      return options;
+    }
+    options.putIfAbsent(PRIMARY_KEY, String.join(";", key));
+    if (!StreamOptions.PRIMARY_KEY.get(options).equals(key)) {
+      throw INVALID.error(
+          "Cannot give %s the PRIMARY KEY %s: its option 'primary-key' would name %s. Leave that option out, and use key columns with no comma or semicolon in their names.",
+          id, key, StreamOptions.PRIMARY_KEY.get(options));
+    }
+    return options;
+  }
+
+  /** Refuses a key that no stream has. A format's own keys are checked when a query uses it. */
+  private static void checkMetadata(ResolvedSchema schema, boolean formatted) {
+    for (var column : schema.getColumns()) {
+      if (column instanceof MetadataColumn metadata) {
+        String key = metadata.getMetadataKey().orElse(column.getName());
+        if (!formatted || !key.startsWith(FORMAT_METADATA)) {
+          ReadableMetadata.of(key);
+        }
+      }
+    }
   }
 }
