@@ -23,6 +23,11 @@ public class ForwardingObjectStore implements ObjectStore {
   }
 
   @Override
+  public boolean putIfAbsent(String key, byte[] content) {
+    return delegate.putIfAbsent(key, content);
+  }
+
+  @Override
   public byte[] get(String key) {
     return delegate.get(key);
   }

@@ -8,6 +8,11 @@ import java.util.concurrent.atomic.AtomicLong;
 /** Counts the bytes that are fetched through it, from any thread. */
 record MeteredObjects(ObjectStore store, AtomicLong fetchedBytes) implements ObjectStore {
   @Override
+  public boolean putIfAbsent(String key, byte[] content) {
+    return store.putIfAbsent(key, content);
+  }
+
+  @Override
   public byte[] get(String key) {
     return counted(store.get(key));
   }

@@ -25,6 +25,14 @@ public interface ObjectStore extends AutoCloseable {
     }
   }
 
+  /**
+   * Stores a whole object durably unless the key has one, atomically across processes.
+   *
+   * @return whether the key now holds this content. An equal object counts, since a repeated
+   *     request may meet its own first copy; so racers must differ in content to have one winner.
+   */
+  boolean putIfAbsent(String key, byte[] content);
+
   byte[] get(String key);
 
   /** Exactly {@code length} bytes from {@code position} on, in one request. */

@@ -34,6 +34,11 @@ public final class AttachedObjects implements ObjectStore {
   }
 
   @Override
+  public boolean putIfAbsent(String key, byte[] content) {
+    return wal.putIfAbsent(walKey(key), content);
+  }
+
+  @Override
   public byte[] get(String key) {
     return storeOf(key).get(within(key));
   }

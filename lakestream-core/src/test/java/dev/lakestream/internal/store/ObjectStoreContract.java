@@ -168,6 +168,28 @@ public abstract class ObjectStoreContract {
     }
   }
 
+  @Test
+  void createsAnObjectOnlyOnceAndKnowsItsOwnCopy() {
+    assertThat(store.putIfAbsent("log/1", random(10))).isTrue();
+    assertThat(store.putIfAbsent("log/1", random(20))).isFalse();
+    assertThat(store.putIfAbsent("log/1", random(10))).isTrue();
+    assertThat(store.get("log/1")).isEqualTo(random(10));
+    assertThat(keys("")).containsExactly("log/1");
+
+    store.delete("log/1");
+    assertThat(store.putIfAbsent("log/1", random(20))).isTrue();
+  }
+
+  @Test
+  void letsOneOfRacingCreatorsWin() throws Exception {
+    for (int round = 0; round < 10; round++) {
+      String key = "log/" + round;
+      List<Boolean> won = Race.run(6, i -> store.putIfAbsent(key, random(50_000 + i)));
+      assertThat(won).containsOnlyOnce(true);
+      assertThat(store.get(key)).isEqualTo(random(50_000 + won.indexOf(true)));
+    }
+  }
+
   protected static void assertFails(Kind kind, String key, Runnable call) {
     assertThatExceptionOfType(LakestreamException.class)
         .isThrownBy(call::run)

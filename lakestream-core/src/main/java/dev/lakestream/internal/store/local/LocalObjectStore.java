@@ -20,6 +20,7 @@ import java.nio.file.SimpleFileVisitor;
 import java.nio.file.attribute.BasicFileAttributes;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.OptionalLong;
 import java.util.Set;
@@ -51,6 +52,18 @@ public final class LocalObjectStore implements ObjectStore {
 
   @Override
   public Upload create(String key) {
+    return startUpload(key);
+  }
+
+  @Override
+  public boolean putIfAbsent(String key, byte[] content) {
+    try (LocalUpload upload = startUpload(key)) {
+      upload.write(content, 0, content.length);
+      return upload.commitIfAbsent() || Arrays.equals(get(key), content);
+    }
+  }
+
+  private LocalUpload startUpload(String key) {
     Path target = resolve(key);
     try {
       folders.create(staging);

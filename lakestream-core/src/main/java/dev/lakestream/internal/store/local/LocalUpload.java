@@ -9,6 +9,7 @@ import java.io.BufferedOutputStream;
 import java.io.FileOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
@@ -48,18 +49,48 @@ final class LocalUpload implements ObjectStore.Upload {
   @Override
   public void commit() {
     requireUnfinished();
-    Path folder = requireNonNull(target.getParent());
     try {
-      buffered.flush();
-      file.getFD().sync();
-      file.close();
-      folders.create(folder);
+      Path folder = prepareCommit();
       Files.move(staged, target, StandardCopyOption.ATOMIC_MOVE);
       DurableFolders.sync(folder);
       finished = true;
     } catch (IOException e) {
       throw abandon(e);
     }
+  }
+
+  /** Commits unless the target exists. A rename would replace it, but a hard link fails. */
+  boolean commitIfAbsent() {
+    requireUnfinished();
+    try {
+      Path folder = prepareCommit();
+      boolean linked = link();
+      // The loser relies on the winner's object too, so both make it durable.
+      DurableFolders.sync(folder);
+      close();
+      return linked;
+    } catch (IOException e) {
+      throw abandon(e);
+    }
+  }
+
+  private boolean link() throws IOException {
+    try {
+      Files.createLink(target, staged);
+      return true;
+    } catch (FileAlreadyExistsException e) {
+      return false;
+    }
+  }
+
+  /** Makes the staged file durable, and returns the target's folder. */
+  private Path prepareCommit() throws IOException {
+    buffered.flush();
+    file.getFD().sync();
+    file.close();
+    Path folder = requireNonNull(target.getParent());
+    folders.create(folder);
+    return folder;
   }
 
   @Override

@@ -14,6 +14,7 @@ final class S3Failures {
   private static final Set<String> TRANSIENT_CODES =
       Set.of(
           "BadDigest",
+          "ConditionalRequestConflict",
           "IncompleteBody",
           "InternalError",
           "OperationAborted",

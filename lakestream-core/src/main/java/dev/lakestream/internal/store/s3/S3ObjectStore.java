@@ -6,6 +6,7 @@ import dev.lakestream.internal.store.ObjectStore;
 import dev.lakestream.internal.store.Storage.Sleeper;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
@@ -77,6 +78,13 @@ public final class S3ObjectStore implements ObjectStore {
   public void put(String key, byte[] content) {
     try (S3Upload upload = new S3Upload(bucket, key)) {
       upload.put(content);
+    }
+  }
+
+  @Override
+  public boolean putIfAbsent(String key, byte[] content) {
+    try (S3Upload upload = new S3Upload(bucket, key)) {
+      return upload.putIfAbsent(content) || Arrays.equals(get(key), content);
     }
   }
 

@@ -20,12 +20,14 @@ import software.amazon.awssdk.services.s3.model.CompleteMultipartUploadRequest;
 import software.amazon.awssdk.services.s3.model.CompletedPart;
 import software.amazon.awssdk.services.s3.model.CreateMultipartUploadRequest;
 import software.amazon.awssdk.services.s3.model.PutObjectRequest;
+import software.amazon.awssdk.services.s3.model.S3Exception;
 import software.amazon.awssdk.services.s3.model.ServerSideEncryption;
 import software.amazon.awssdk.services.s3.model.UploadPartRequest;
 
 /** Holds at most one part in memory. An object that fits in one part takes a single request. */
 final class S3Upload implements ObjectStore.Upload {
   private static final Logger LOG = LoggerFactory.getLogger(S3Upload.class);
+  private static final int PRECONDITION_FAILED = 412;
 
   private final S3Bucket bucket;
   private final String key;
@@ -58,6 +60,26 @@ final class S3Upload implements ObjectStore.Upload {
     commit();
   }
 
+  /** Writes the whole object in one request. Returns false if the key had an object. */
+  boolean putIfAbsent(byte[] content) {
+    begin();
+    buffer = content;
+    buffered = content.length;
+    PutObjectRequest request = wholeObject().ifNoneMatch("*").build();
+    return send(
+        () -> {
+          try {
+            bucket.client().putObject(request, body());
+            return true;
+          } catch (S3Exception e) {
+            if (e.statusCode() == PRECONDITION_FAILED) {
+              return false;
+            }
+            throw e;
+          }
+        });
+  }
+
   @Override
   public void write(byte[] source, int start, int length) {
     Objects.checkFromIndexSize(start, length, source.length);
@@ -82,14 +104,7 @@ final class S3Upload implements ObjectStore.Upload {
   public void commit() {
     begin();
     if (uploadId == null) {
-      PutObjectRequest request =
-          PutObjectRequest.builder()
-              .bucket(bucket.name())
-              .key(path)
-              .checksumCRC32C(checksum())
-              .serverSideEncryption(encryption())
-              .ssekmsKeyId(kmsKey())
-              .build();
+      PutObjectRequest request = wholeObject().build();
       send(() -> bucket.client().putObject(request, body()));
       return;
     }
@@ -144,6 +159,15 @@ final class S3Upload implements ObjectStore.Upload {
       throw new IllegalStateException("The upload of " + bucket.location().uri(key) + " is over.");
     }
     open = false;
+  }
+
+  private PutObjectRequest.Builder wholeObject() {
+    return PutObjectRequest.builder()
+        .bucket(bucket.name())
+        .key(path)
+        .checksumCRC32C(checksum())
+        .serverSideEncryption(encryption())
+        .ssekmsKeyId(kmsKey());
   }
 
   private void sendPart() {

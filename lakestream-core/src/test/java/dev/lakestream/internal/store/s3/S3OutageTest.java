@@ -9,6 +9,7 @@ import dev.lakestream.internal.store.ObjectStore;
 import dev.lakestream.internal.write.PreparedCommit;
 import dev.lakestream.internal.write.StagedWriter;
 import dev.lakestream.testing.TestWarehouse;
+import dev.lakestream.testing.servers.FaultyS3Proxy.Reply;
 import dev.lakestream.testing.servers.FaultyS3Proxy.Request;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -20,6 +21,8 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class S3OutageTest extends ProxiedStoreTest {
   @TempDir Path folder;
@@ -45,6 +48,26 @@ class S3OutageTest extends ProxiedStoreTest {
       slowDownFor(30);
       store.delete("a/b");
       assertThat(store.retries()).isEqualTo(proxy.requests().size() - 6).isGreaterThan(5 * 8);
+    }
+  }
+
+  @ParameterizedTest
+  @CsvSource({"500,InternalError,9,true", "409,ConditionalRequestConflict,8,false"})
+  void aRepeatedCreationTellsItsOwnFirstCopyFromAnother(
+      int status, String code, int landedSize, boolean own) {
+    try (ObjectStore store = open();
+        ObjectStore direct = S3ObjectStore.open(warehouseUri, server.options())) {
+      proxy.intercept(
+          request -> {
+            if (!request.method().equals("PUT") || direct.findSize("a").isPresent()) {
+              return null;
+            }
+            direct.put("a", random(landedSize));
+            return Reply.error(status, code);
+          });
+      assertThat(store.putIfAbsent("a", random(9))).isEqualTo(own);
+      assertThat(requests("PUT")).hasSize(2);
+      assertThat(store.get("a")).isEqualTo(random(landedSize));
     }
   }
 
