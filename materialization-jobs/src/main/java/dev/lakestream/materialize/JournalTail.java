@@ -1,5 +1,7 @@
 package dev.lakestream.materialize;
 
+import dev.lakestream.internal.journal.Change;
+
 import dev.lakestream.internal.catalog.StreamRef;
 import dev.lakestream.internal.journal.Journal;
 import dev.lakestream.internal.log.CompactedRange;
@@ -24,12 +26,12 @@ final class JournalTail {
     return tail;
   }
 
-  /** The ranges of each commit since the last call, oldest first. */
+  /** The ranges of each compaction since the last call, oldest first. */
   List<List<CompactedRange>> poll() {
-    List<Journal.Change> entries =
+    List<Journal.Step> entries =
         storage.retrying(
             () -> journal.fetchBackFrom(journal.fetchLast(), entry -> entry.position() > position));
     position += entries.size();
-    return entries.stream().map(Journal.Change::added).toList();
+    return entries.stream().map(Journal.Step::change).filter(change -> change.kind() == Change.Kind.COMPACT).map(Change::added).toList();
   }
 }

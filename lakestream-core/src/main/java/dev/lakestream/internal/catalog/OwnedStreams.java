@@ -109,7 +109,7 @@ public final class OwnedStreams implements Streams {
         .equals(stream.ref())) {
       throw taken(id);
     }
-    tables.create(stream);
+    tables.update(stream);
     return stream;
   }
 
@@ -135,7 +135,7 @@ public final class OwnedStreams implements Streams {
                   return altered;
                 })
             .value();
-    tables.create(stream);
+    tables.update(stream);
     return stream;
   }
 

@@ -12,6 +12,8 @@ import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
 
 /** The options of a stream and of its table. */
 public final class StreamOptions {
@@ -27,10 +29,9 @@ public final class StreamOptions {
     LOGICAL
   }
 
-  /** The table that the compacted files are committed to. */
-  public enum TableFormats {
-    ICEBERG,
-    NONE
+  /** The tables that the compacted files can be committed to. */
+  public enum TableKind {
+    ICEBERG
   }
 
   public static final Option<Integer> PARTITIONS =
@@ -59,15 +60,35 @@ public final class StreamOptions {
               "`logical` keeps no second copy of values that we would encode differently. Their bytes then change on compaction, and undeclared fields are lost. Fixed at creation.");
   public static final Option<Compression> COMPRESSION =
       Option.choice("wal.compression", Compression.LZ4).describedAs("`lz4` or `zstd`.");
-  public static final Option<TableFormats> TABLE_FORMATS =
-      Option.choice("table.formats", TableFormats.ICEBERG)
+  public static final Option<Set<TableKind>> TABLE_FORMATS =
+      Option.choices("table.formats", TableKind.ICEBERG)
           .describedAs("`none` compacts with no table.");
   public static final Option<Duration> FRESHNESS =
       Option.duration("table.freshness", "1 min")
           .describedAs("How old a record should be at most when it reaches the table.");
   public static final Option<Long> TARGET_FILE_SIZE =
       Option.bytes("table.target-file-size", "128 MB")
-          .describedAs("A backlog is cut into files of about this size.");
+          .describedAs(
+              "A backlog is cut into files of about this size, and smaller files are merged toward it.");
+
+  public static final Option<Optional<Duration>> RETENTION =
+      Option.duration("retention", "")
+          .optional()
+          .describedAs(
+              "How long after its append a compacted record is trimmed from the stream. By default, never.");
+  public static final Option<Optional<Long>> RETENTION_BYTES =
+      Option.bytes("retention.bytes", "")
+          .optional()
+          .describedAs(
+              "How many stored bytes each partition keeps at least, before its oldest files are trimmed. By default, all.");
+  public static final Option<Duration> RETENTION_GRACE =
+      Option.duration("retention.grace-period", "1 h")
+          .describedAs("How long reads that have begun can still see what retention trims.");
+  public static final Option<Optional<Duration>> TABLE_RETENTION =
+      Option.duration("table.retention", "")
+          .optional()
+          .describedAs(
+              "How long after its last append a file leaves the tables. By default, never. A file is deleted only once it has left both stream and tables.");
 
   public static final List<Option<?>> ALL =
       List.of(
@@ -80,7 +101,11 @@ public final class StreamOptions {
           COMPRESSION,
           TABLE_FORMATS,
           FRESHNESS,
-          TARGET_FILE_SIZE);
+          TARGET_FILE_SIZE,
+          RETENTION,
+          RETENTION_BYTES,
+          RETENTION_GRACE,
+          TABLE_RETENTION);
   public static final List<String> KEYS = ALL.stream().map(Option::key).toList();
 
   // Stored records and keys were encoded by these.

@@ -2,6 +2,7 @@ package dev.lakestream.internal.compact;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.lakestream.api.LakestreamException;
 import dev.lakestream.internal.catalog.StreamDescriptor;
 import dev.lakestream.internal.catalog.StreamOptions;
 import dev.lakestream.internal.log.CompactedRange;
@@ -46,6 +47,12 @@ public final class Compactor {
         StreamScanner.ofRecords(storage, TrimPolicy.READ_ANYWAY, ScanListener.NONE)) {
       scanner.add("", new LogSlice(stream, task.partition(), task.from(), task.until()));
       return compactor.compact(scanner, cancelled);
+    } catch (LakestreamException e) {
+      // Only what has been compacted is ever deleted.
+      if (e.kind() != LakestreamException.Kind.DATA_LOSS) {
+        throw e;
+      }
+      return List.of();
     } finally {
       compactor.closeRange();
     }

@@ -1,9 +1,12 @@
 package dev.lakestream.internal.compact;
 
 import dev.lakestream.internal.catalog.StreamDescriptor;
+import dev.lakestream.internal.journal.Change;
 import dev.lakestream.internal.journal.Journal;
 import dev.lakestream.internal.journal.JournalEntry;
 import dev.lakestream.internal.journal.JournalFollower;
+import dev.lakestream.internal.journal.Removal;
+import dev.lakestream.internal.journal.Removals;
 import dev.lakestream.internal.log.CompactedRange;
 import dev.lakestream.internal.read.Offsets;
 import dev.lakestream.internal.store.Storage;
@@ -35,7 +38,55 @@ public final class Materializer {
   public void catchUp(StreamDescriptor stream) {
     Journal journal = new Journal(storage, stream.ref());
     JournalEntry last = storage.retrying(journal::fetchLast);
-    followers.forEach(follower -> follower.follow(stream, journal, last));
+    RuntimeException failure = null;
+    // One table that cannot be reached holds up no other.
+    for (JournalFollower follower : followers) {
+      try {
+        follower.follow(stream, journal, last);
+      } catch (RuntimeException e) {
+        if (failure == null) {
+          failure = e;
+        } else {
+          failure.addSuppressed(e);
+        }
+      }
+    }
+    if (failure != null) {
+      throw failure;
+    }
+  }
+
+  /** Commits the merges whose files are all still live, and catches up. Safe to repeat. */
+  public void commitMerges(StreamDescriptor stream, List<Removal> merges) {
+    storage.retrying(
+        () -> {
+          new Removals(storage, stream).commit(Change.Kind.MERGE, merges);
+          return merges;
+        });
+    catchUp(stream);
+  }
+
+  /** Merges and commits, on the calling thread, until no merge is due. */
+  public void mergeAll(StreamDescriptor stream) {
+    MergePlanner planner = new MergePlanner(storage);
+    for (List<MergeTask> tasks = planner.plan(stream);
+        !tasks.isEmpty();
+        tasks = planner.plan(stream)) {
+      commitMerges(
+          stream,
+          tasks.stream()
+              .flatMap(task -> Merger.run(storage, stream, task, () -> false).stream())
+              .toList());
+    }
+  }
+
+  /**
+   * Trims the stream, and takes what has expired out of its tables and its index. Some of that
+   * waits for a later call, so call it regularly, with or without retention options.
+   */
+  public void applyRetention(StreamDescriptor stream) {
+    new Retention(storage, stream).apply();
+    catchUp(stream);
   }
 
   /** Compacts and commits, on the calling thread, all that the stream holds now. */

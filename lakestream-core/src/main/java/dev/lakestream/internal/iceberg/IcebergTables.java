@@ -5,15 +5,16 @@ import static dev.lakestream.api.LakestreamException.Kind.ALREADY_EXISTS;
 import dev.lakestream.api.LakestreamException;
 import dev.lakestream.internal.catalog.StreamDescriptor;
 import dev.lakestream.internal.catalog.StreamOptions;
-import dev.lakestream.internal.catalog.StreamTables;
 import dev.lakestream.internal.iceberg.ObjectStoreFileIo.OutsideWarehouseException;
 import dev.lakestream.internal.log.Fences;
 import dev.lakestream.internal.schema.IcebergSchemas;
 import dev.lakestream.internal.schema.StreamColumns;
 import dev.lakestream.internal.store.Storage;
+import dev.lakestream.internal.table.LakeTable;
+import dev.lakestream.internal.table.TableFormat;
+import dev.lakestream.internal.table.TableRole;
 import java.util.Optional;
 import java.util.function.Supplier;
-import java.util.stream.Stream;
 import org.apache.iceberg.HasTableOperations;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.Table;
@@ -28,7 +29,7 @@ import org.apache.iceberg.exceptions.NoSuchIcebergTableException;
 import org.apache.iceberg.exceptions.NoSuchTableException;
 
 /** Creates, finds and drops the Iceberg tables of streams. */
-public final class IcebergTables implements StreamTables {
+public final class IcebergTables implements TableFormat {
   static final String INCARNATION = "lakestream.incarnation";
 
   private final Storage storage;
@@ -39,26 +40,16 @@ public final class IcebergTables implements StreamTables {
     this.catalog = catalog;
   }
 
-  /** Whether the stream has Iceberg tables. */
-  public static boolean isEnabled(StreamDescriptor stream) {
-    return stream.option(StreamOptions.TABLE_FORMATS) == StreamOptions.TableFormats.ICEBERG;
+  @Override
+  public StreamOptions.TableKind kind() {
+    return StreamOptions.TableKind.ICEBERG;
   }
 
   @Override
   public void checkAvailable(StreamDescriptor stream) {
-    if (isEnabled(stream)) {
-      for (TableRole role : TableRole.values()) {
-        CatalogFailures.translating(
-                "look up", role.identifier(stream.id()), () -> find(stream, role))
-            .ifPresent(table -> checkOurs(stream, role, table));
-      }
-    }
-  }
-
-  @Override
-  public void create(StreamDescriptor stream) {
-    if (isEnabled(stream)) {
-      Stream.of(TableRole.values()).forEach(role -> loadOrCreate(stream, role));
+    for (TableRole role : TableRole.values()) {
+      CatalogFailures.translating("look up", identifier(stream, role), () -> find(stream, role))
+          .ifPresent(table -> checkOurs(stream, role, table));
     }
   }
 
@@ -68,7 +59,7 @@ public final class IcebergTables implements StreamTables {
       // A stream that never had a table needs no catalog. One that had has left metadata files.
       if (isEnabled(stream)
           || !storage.objects().list(role.folder(stream) + "/metadata").isEmpty()) {
-        TableIdentifier identifier = role.identifier(stream.id());
+        TableIdentifier identifier = identifier(stream, role);
         CatalogFailures.translating(
             "drop",
             identifier,
@@ -77,31 +68,38 @@ public final class IcebergTables implements StreamTables {
     }
   }
 
-  /** The stream's table with its current schema. One that is missing is made, empty. */
-  Table loadOrCreate(StreamDescriptor stream, TableRole role) {
+  @Override
+  public LakeTable openOrCreate(StreamDescriptor stream, TableRole role) {
     Supplier<Table> setUp =
         () -> {
           Table table =
               find(stream, role)
                   .filter(found -> belongsTo(stream, found))
                   .orElseGet(() -> replace(stream, role));
-          installSchema(table, role.schema(stream));
+          installSchema(table, IcebergSchemas.of(role.columns(stream)));
           return table;
         };
-    return storage.retrying(
-        () -> CatalogFailures.translating("set up", role.identifier(stream.id()), setUp));
+    TableIdentifier identifier = identifier(stream, role);
+    return new IcebergTable(
+        storage,
+        identifier,
+        storage.retrying(() -> CatalogFailures.translating("set up", identifier, setUp)));
+  }
+
+  private static TableIdentifier identifier(StreamDescriptor stream, TableRole role) {
+    return TableIdentifier.of(stream.id().namespace(), role.tableName(stream.id()));
   }
 
   private boolean hasTable(StreamDescriptor stream, TableRole role) {
     try {
-      return belongsTo(stream, catalog.get().loadTable(role.identifier(stream.id())));
+      return belongsTo(stream, catalog.get().loadTable(identifier(stream, role)));
     } catch (NoSuchTableException | OutsideWarehouseException e) {
       return false;
     }
   }
 
   private Table replace(StreamDescriptor stream, TableRole role) {
-    TableIdentifier identifier = role.identifier(stream.id());
+    TableIdentifier identifier = identifier(stream, role);
     Optional<Table> leftOver = find(stream, role);
     // A job that has not heard of a drop must not bring the table back, nor take its successor's.
     Fences.check(storage, stream.log(0));
@@ -123,6 +121,9 @@ public final class IcebergTables implements StreamTables {
         // The files are the stream's too, so nobody else's clean-up may delete them.
         .withProperty(TableProperties.GC_ENABLED, "false")
         .withProperty(TableProperties.METADATA_DELETE_AFTER_COMMIT_ENABLED, "true")
+        // Iceberg's defaults keep a hundred of each, which outweighs a slow stream's data.
+        .withProperty(TableProperties.METADATA_PREVIOUS_VERSIONS_MAX, "2")
+        .withProperty(TableProperties.MANIFEST_MIN_MERGE_COUNT, "8")
         .create();
   }
 
@@ -146,7 +147,7 @@ public final class IcebergTables implements StreamTables {
 
   private Optional<Table> find(StreamDescriptor stream, TableRole role) {
     try {
-      return Optional.of(catalog.get().loadTable(role.identifier(stream.id())));
+      return Optional.of(catalog.get().loadTable(identifier(stream, role)));
     } catch (OutsideWarehouseException e) {
       throw anotherTable(
           stream,
@@ -176,6 +177,6 @@ public final class IcebergTables implements StreamTables {
       StreamDescriptor stream, TableRole role, String more) {
     return ALREADY_EXISTS.error(
         "Cannot give stream %s its Iceberg table: the catalog has another table named %s. Rename that table or the stream, or set 'table.formats' to 'none'.%s",
-        stream.id(), role.identifier(stream.id()), more);
+        stream.id(), identifier(stream, role), more);
   }
 }

@@ -1,29 +1,44 @@
 package dev.lakestream.internal.log;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.lakestream.internal.parquet.ParquetFooters;
 import dev.lakestream.internal.parquet.ParquetObject;
+import dev.lakestream.internal.store.Manifests;
 import dev.lakestream.internal.store.ObjectStore;
-import dev.lakestream.internal.store.StoredJson;
+import java.util.ArrayList;
+import java.util.Base64;
 import java.util.List;
 import java.util.Map;
 
 /**
- * Where and when a WAL object entered a log. Compacted files keep these in their footers, because a
- * second copy of the object may still arrive after the first has left the index.
+ * Where and when a WAL object entered a log. Compacted files keep these in their footers, for reads
+ * as of a time, and because a second copy may still arrive after the first has left the index.
+ *
+ * @param location empty once no second copy can arrive
  */
 public record Append(String location, long baseOffset, long createdMillis) {
   private static final String FOOTER_KEY = "lakestream.appends";
 
-  private record Footer(List<Append> appends) {}
+  /** Each number is the difference from the one before it, which compresses to a byte or two. */
+  private record Footer(List<String> locations, List<Long> offsetSteps, List<Long> millisSteps) {}
 
   public static Append of(IndexRecord record) {
     return new Append(record.location(), record.baseOffset(), record.createdMillis());
   }
 
+  public Append withoutLocation() {
+    return new Append("", baseOffset, createdMillis);
+  }
+
   public static Map<String, String> toFooter(List<Append> appends) {
-    return Map.of(FOOTER_KEY, new String(StoredJson.write(new Footer(appends)), UTF_8));
+    Footer footer = new Footer(new ArrayList<>(), new ArrayList<>(), new ArrayList<>());
+    Append before = new Append("", 0, 0);
+    for (Append append : appends) {
+      footer.locations().add(append.location());
+      footer.offsetSteps().add(append.baseOffset() - before.baseOffset());
+      footer.millisSteps().add(append.createdMillis() - before.createdMillis());
+      before = append;
+    }
+    return Map.of(FOOTER_KEY, Base64.getEncoder().encodeToString(Manifests.toBytes(footer)));
   }
 
   public static List<Append> fetchAll(ObjectStore objects, CompactedRange range) {
@@ -31,9 +46,20 @@ public record Append(String location, long baseOffset, long createdMillis) {
       return List.of();
     }
     ParquetObject file = range.files().get(0);
-    String footer = ParquetFooters.metadata(objects, file).getOrDefault(FOOTER_KEY, "");
-    return StoredJson.read(
-            footer.getBytes(UTF_8), Footer.class, "the footer of " + objects.uri(file.key()))
-        .appends();
+    String text = ParquetFooters.metadata(objects, file).getOrDefault(FOOTER_KEY, "");
+    Footer footer =
+        Manifests.parse(
+            Base64.getDecoder().decode(text),
+            Footer.class,
+            "the footer of " + objects.uri(file.key()));
+    List<Append> appends = new ArrayList<>();
+    long offset = 0;
+    long millis = 0;
+    for (int i = 0; i < footer.locations().size(); i++) {
+      offset += footer.offsetSteps().get(i);
+      millis += footer.millisSteps().get(i);
+      appends.add(new Append(footer.locations().get(i), offset, millis));
+    }
+    return appends;
   }
 }

@@ -15,6 +15,8 @@ import org.jspecify.annotations.Nullable;
  * @param deadLetters the others, if there were any
  * @param rowGroupCuts the first offset of each row group of the data but the first
  * @param schemaVersion the schema that its rows are encoded with on replay
+ * @param appendCount how many {@link Append}s its footer lists
+ * @param firstAppendMillis none of them is older
  */
 public record CompactedRange(
     int partition,
@@ -27,7 +29,9 @@ public record CompactedRange(
     List<Long> rowGroupCuts,
     int schemaVersion,
     long minTimestamp,
-    long maxTimestamp)
+    long maxTimestamp,
+    int appendCount,
+    long firstAppendMillis)
     implements Serializable {
 
   public List<ParquetObject> files() {
@@ -40,5 +44,27 @@ public record CompactedRange(
 
   public long deadLetterCount() {
     return deadLetters == null ? 0 : deadLetters.rowCount();
+  }
+
+  public long storedBytes() {
+    return files().stream().mapToLong(ParquetObject::size).sum();
+  }
+
+  /** What stays of it once its records are deleted. */
+  public CompactedRange withoutFiles() {
+    return new CompactedRange(
+        partition,
+        logId,
+        startOffset,
+        endOffset,
+        payloadBytes,
+        null,
+        null,
+        List.of(),
+        schemaVersion,
+        Long.MAX_VALUE,
+        Long.MIN_VALUE,
+        0,
+        Long.MAX_VALUE);
   }
 }

@@ -88,4 +88,8 @@ public record IndexRecord(
     }
     return wal == null ? createdMillis : wal.maxTimestamp();
   }
+
+  public long storedBytes() {
+    return compacted == null ? value.payloadBytes() : compacted.range().storedBytes();
+  }
 }

@@ -64,6 +64,8 @@ public final class LogIndex {
    * Up to {@code limit} records that cover [from, until) from its start, with no hole; none if the
    * log ends at or before {@code from}. While a compaction is half applied, a record may start
    * before the end of the one before it.
+   *
+   * @throws LakestreamException of kind {@code DATA_LOSS} if retention has deleted {@code from}
    */
   public List<IndexRecord> fetchPage(long from, long until, int limit) {
     List<IndexRecord> page =
@@ -80,6 +82,12 @@ public final class LogIndex {
       covered = page.get(count++).endOffset();
     }
     if (count == 0 && !page.isEmpty()) {
+      long stored = page.get(0).baseOffset();
+      if (stored <= TrimMarks.fetchEnforced(storage, log)) {
+        throw LakestreamException.Kind.DATA_LOSS.error(
+            "Cannot read %s from offset %d: it was trimmed, and the records below offset %d are deleted. Start from the earliest offset.",
+            log, from, stored);
+      }
       throw CORRUPT.error(
           "Cannot read %s: no index record covers offsets %d to %d. Restore the metadata store from a backup.",
           log, from, page.get(0).baseOffset() - 1);
@@ -127,6 +135,23 @@ public final class LogIndex {
    * @return the offset where the search ended
    */
   public long searchAppends(long from, long until, Consumer<Append> found) {
+    try {
+      return searchStored(from, until, found);
+    } catch (LakestreamException e) {
+      if (e.kind() != LakestreamException.Kind.DATA_LOSS) {
+        throw e;
+      }
+      // Nothing is deleted while a copy in it can matter to anyone.
+      long stored =
+          find(from)
+              .map(IndexRecord::baseOffset)
+              .filter(offset -> offset > from)
+              .orElseThrow(() -> e);
+      return searchAppends(Math.min(stored, until), until, found);
+    }
+  }
+
+  private long searchStored(long from, long until, Consumer<Append> found) {
     long searched = from;
     for (Iterator<IndexRecord> records = records(from, until).iterator(); records.hasNext(); ) {
       IndexRecord record = records.next();
@@ -172,6 +197,32 @@ public final class LogIndex {
     storage
         .metadata()
         .deleteRange(lastKeyEndingAt(range.startOffset()), lastKeyEndingAt(range.endOffset() - 1));
+  }
+
+  /**
+   * Whether the index points at exactly this range. A write proves that the answer yes is not
+   * stale.
+   */
+  public boolean confirm(CompactedRange range) {
+    while (true) {
+      IndexRecord record = find(range.endOffset() - 1).orElse(null);
+      CompactedExtras compacted = record == null ? null : record.compacted();
+      if (record == null || compacted == null || !compacted.range().equals(range)) {
+        return false;
+      }
+      if (storage
+          .metadata()
+          .putIf(record.key().toKey(), record.value().toBytes(), record.version())
+          .isPresent()) {
+        return true;
+      }
+      storage.pause(10);
+    }
+  }
+
+  /** Removes the records that end at or below the offset, which must not be the log's end. */
+  public void deleteBelow(long offset) {
+    storage.metadata().deleteRange(lastKeyEndingAt(0), lastKeyEndingAt(offset));
   }
 
   private long overwriteLastRecord(CompactedExtras replacement) {

@@ -1,44 +1,108 @@
 package dev.lakestream.internal.log;
 
-import static dev.lakestream.api.LakestreamException.Kind.INVALID;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.lakestream.api.LakestreamException;
 import dev.lakestream.internal.store.Key;
 import dev.lakestream.internal.store.MetadataStore;
 import dev.lakestream.internal.store.Storage;
+import dev.lakestream.internal.store.StoredJson;
+import java.time.Duration;
+import java.util.Arrays;
 import java.util.Optional;
+import java.util.function.UnaryOperator;
 
 /**
- * A log's trim mark is the first offset that readers may see. It only rises, and deletes nothing.
+ * Where a log starts for its readers. Its marks only rise, and delete nothing.
+ *
+ * <p>Retention moves the start all the time, and would so fail any read that began there a moment
+ * ago. So it first only announces a start to new readers, and enforces it after a grace period.
  */
 public final class TrimMarks {
   private TrimMarks() {}
 
-  public static long fetch(Storage storage, LogRef log) {
-    return offsetIn(storage.metadata().get(key(log)));
+  /**
+   * Stored as a bare number while nothing is announced, which is also how Ursa stores it.
+   *
+   * @param next the announced start that will be enforced next, and since when it waits
+   */
+  private record Marks(long enforced, long next, long nextSinceMillis, long announced) {
+    static Marks parse(Optional<MetadataStore.Entry> entry) {
+      String text = entry.map(found -> new String(found.value(), UTF_8)).orElse("0");
+      return text.startsWith("{")
+          ? StoredJson.read(text.getBytes(UTF_8), Marks.class, "a trim mark")
+          : new Marks(0, 0, 0, 0).enforcing(Long.parseLong(text));
+    }
+
+    Marks enforcing(long offset) {
+      return new Marks(
+          Math.max(enforced, offset),
+          Math.max(next, offset),
+          nextSinceMillis,
+          Math.max(announced, offset));
+    }
+
+    byte[] toBytes() {
+      return enforced == announced
+          ? Long.toString(enforced).getBytes(UTF_8)
+          : StoredJson.write(this);
+    }
   }
 
-  /** Hides the records below the offset. */
+  /** The first offset for a reader that starts now. */
+  public static long fetch(Storage storage, LogRef log) {
+    return Marks.parse(storage.metadata().get(key(log))).announced();
+  }
+
+  /** The first offset that any reader may see. */
+  public static long fetchEnforced(Storage storage, LogRef log) {
+    return Marks.parse(storage.metadata().get(key(log))).enforced();
+  }
+
+  /** Hides the records below the offset from all readers, at once. */
   public static void raise(Storage storage, LogRef log, long offset) {
     long end = new LogIndex(storage, log).fetchEndOffset(offset);
     if (offset < 0 || offset > end) {
-      throw INVALID.error(
+      throw LakestreamException.Kind.INVALID.error(
           "Cannot trim %s to offset %d. Give an offset from 0 to its end, %d.", log, offset, end);
     }
-    byte[] value = Long.toString(offset).getBytes(UTF_8);
-    Optional<MetadataStore.Entry> mark = storage.metadata().get(key(log));
-    while (offsetIn(mark) < offset) {
-      long version = mark.map(MetadataStore.Entry::version).orElse(MetadataStore.ABSENT);
-      mark =
-          storage
-              .metadata()
-              .putIf(key(log), value, version)
-              .or(() -> storage.metadata().get(key(log)));
-    }
+    update(storage, log, marks -> marks.enforcing(offset));
   }
 
-  private static long offsetIn(Optional<MetadataStore.Entry> mark) {
-    return mark.map(entry -> Long.parseLong(new String(entry.value(), UTF_8))).orElse(0L);
+  /**
+   * Hides the records below an offset of the log from new readers, and enforces what was announced
+   * at least that long ago.
+   *
+   * @return the enforced start
+   */
+  public static long announce(Storage storage, LogRef log, long offset, Duration grace) {
+    long now = storage.now();
+    return update(
+            storage,
+            log,
+            marks -> {
+              long announced = Math.max(marks.announced(), offset);
+              boolean waits =
+                  marks.next() > marks.enforced()
+                      && now - marks.nextSinceMillis() < grace.toMillis();
+              return waits
+                  ? new Marks(marks.enforced(), marks.next(), marks.nextSinceMillis(), announced)
+                  : new Marks(marks.next(), announced, now, announced);
+            })
+        .enforced();
+  }
+
+  private static Marks update(Storage storage, LogRef log, UnaryOperator<Marks> change) {
+    while (true) {
+      Optional<MetadataStore.Entry> entry = storage.metadata().get(key(log));
+      Marks before = Marks.parse(entry);
+      Marks after = change.apply(before);
+      long version = entry.map(MetadataStore.Entry::version).orElse(MetadataStore.ABSENT);
+      if (Arrays.equals(after.toBytes(), before.toBytes())
+          || storage.metadata().putIf(key(log), after.toBytes(), version).isPresent()) {
+        return after;
+      }
+    }
   }
 
   private static Key key(LogRef log) {

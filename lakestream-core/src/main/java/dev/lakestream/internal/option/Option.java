@@ -10,6 +10,8 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Function;
 import java.util.function.ToLongFunction;
@@ -66,6 +68,22 @@ public record Option<T>(
         text -> Enum.valueOf(type, text.toUpperCase(Locale.ROOT).replace('-', '_')));
   }
 
+  /** Any of an enum's constants, separated by commas or semicolons; or {@code none}. */
+  public static <E extends Enum<E>> Option<Set<E>> choices(String key, E defaultValue) {
+    Option<E> one = choice(key, defaultValue);
+    return new Option<>(
+        key,
+        one.defaultText(),
+        "none, or " + one.expected().replace("one of", "a list of"),
+        text ->
+            text.equalsIgnoreCase("none")
+                ? Set.of()
+                : Arrays.stream(text.split("[;,]", -1))
+                    .map(String::strip)
+                    .map(one.parser())
+                    .collect(Collectors.toUnmodifiableSet()));
+  }
+
   public static Option<Duration> duration(String key, String defaultText) {
     return new Option<>(
         key,
@@ -104,6 +122,19 @@ public record Option<T>(
             key, owner, String.join(", ", new TreeSet<>(known)));
       }
     }
+  }
+
+  /** The same option with no default. The text {@code none} unsets it. */
+  public Option<Optional<T>> optional() {
+    return new Option<>(
+        key,
+        "",
+        expected + "; or none",
+        text ->
+            text.isEmpty() || text.equalsIgnoreCase("none")
+                ? Optional.empty()
+                : Optional.of(parser.apply(text)),
+        description);
   }
 
   public Option<T> describedAs(String text) {

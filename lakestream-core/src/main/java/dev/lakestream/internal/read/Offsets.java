@@ -65,7 +65,8 @@ public final class Offsets {
         stream.logs(), log -> storage.retrying(() -> asOf(storage, log, millis)));
   }
 
-  private static long asOf(Storage storage, LogRef log, long millis) {
+  /** The same for one partition. */
+  public static long asOf(Storage storage, LogRef log, long millis) {
     LogIndex index = new LogIndex(storage, log);
     long low = TrimMarks.fetch(storage, log);
     long high = index.fetchEndOffset();
@@ -88,14 +89,14 @@ public final class Offsets {
   private static long firstAppendedAfter(
       Storage storage, LogRef log, IndexRecord record, long millis) {
     CompactedExtras compacted = record.compacted();
-    if (compacted != null) {
+    if (compacted != null && compacted.range().firstAppendMillis() <= millis) {
       return Append.fetchAll(storage.objects(), compacted.range()).stream()
           .filter(append -> append.createdMillis() > millis)
           .mapToLong(Append::baseOffset)
           .findFirst()
           .orElse(record.endOffset());
     }
-    if (!record.isWal()) {
+    if (compacted == null && !record.isWal()) {
       throw LakestreamException.Kind.INVALID.error(
           "Cannot tell where %s ended at %s: Ursa has compacted that part, and kept no append times. Filter on the records' timestamps instead.",
           log, Instant.ofEpochMilli(millis));

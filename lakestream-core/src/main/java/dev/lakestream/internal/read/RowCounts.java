@@ -53,7 +53,7 @@ public final class RowCounts {
 
   private static Count count(Storage storage, LogSlice slice, boolean typed) {
     // Only a scan knows whether trimmed offsets are to fail it.
-    if (slice.from() < storage.retrying(() -> TrimMarks.fetch(storage, slice.log()))) {
+    if (slice.from() < storage.retrying(() -> TrimMarks.fetchEnforced(storage, slice.log()))) {
       return new Count(0, List.of(slice));
     }
     LogIndex index = new LogIndex(storage, slice.log());

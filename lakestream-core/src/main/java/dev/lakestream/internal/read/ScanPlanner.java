@@ -3,7 +3,7 @@ package dev.lakestream.internal.read;
 import dev.lakestream.internal.log.CompactedExtras;
 import dev.lakestream.internal.log.IndexRecord;
 import dev.lakestream.internal.log.LogIndex;
-import dev.lakestream.internal.parquet.ParquetObject;
+import dev.lakestream.internal.log.TrimMarks;
 import dev.lakestream.internal.store.Storage;
 import java.io.Serializable;
 import java.util.ArrayList;
@@ -57,16 +57,21 @@ public final class ScanPlanner {
 
   private static List<Piece> cut(Storage storage, LogSlice slice, long targetBytes) {
     List<Piece> pieces = new ArrayList<>();
-    long from = slice.from();
+    long trimmed = storage.retrying(() -> TrimMarks.fetchEnforced(storage, slice.log()));
+    long from = Math.max(slice.from(), Math.min(trimmed, slice.until()));
+    if (from > slice.from()) {
+      // The index may have nothing there. The scan of this piece fails or skips, as it was told to.
+      pieces.add(new Piece(slice.partition(), slice.from(), from, 0));
+    }
     Iterator<IndexRecord> records =
-        new LogIndex(storage, slice.log()).records(slice.from(), slice.until()).iterator();
+        new LogIndex(storage, slice.log()).records(from, slice.until()).iterator();
     while (records.hasNext()) {
       IndexRecord record = records.next();
       for (long end : cutsIn(record)) {
         long until = Math.min(end, slice.until());
         if (from < until && slice.between(from, until).mayMatch(record)) {
           double share = (double) (until - from) / record.value().recordCount();
-          long bytes = (long) Math.ceil(storedBytes(record) * share);
+          long bytes = (long) Math.ceil(record.storedBytes() * share);
           add(pieces, new Piece(slice.partition(), from, until, bytes), targetBytes);
         }
         from = Math.max(from, until);
@@ -91,12 +96,5 @@ public final class ScanPlanner {
     CompactedExtras compacted = record.compacted();
     List<Long> inside = compacted == null ? List.of() : compacted.range().rowGroupCuts();
     return Stream.concat(inside.stream(), Stream.of(record.endOffset())).toList();
-  }
-
-  private static long storedBytes(IndexRecord record) {
-    CompactedExtras compacted = record.compacted();
-    return compacted == null
-        ? record.value().payloadBytes()
-        : compacted.range().files().stream().mapToLong(ParquetObject::size).sum();
   }
 }

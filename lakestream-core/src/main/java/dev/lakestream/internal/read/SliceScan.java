@@ -108,8 +108,8 @@ final class SliceScan<B> {
     try {
       page = storage.retrying(() -> index.fetchPage(position, slice.until(), limit));
     } catch (LakestreamException e) {
-      // Below the trim mark, a hole in the index is no damage.
-      if (e.kind() != CORRUPT || !skipTrimmed()) {
+
+      if (e.kind() != DATA_LOSS || !skipTrimmed()) {
         throw e;
       }
       plan(limit);
@@ -270,7 +270,7 @@ final class SliceScan<B> {
     long first =
         policy.action() == TrimPolicy.Action.READ_ANYWAY
             ? 0
-            : TrimMarks.fetch(shared.storage(), index.log());
+            : TrimMarks.fetchEnforced(shared.storage(), index.log());
     if (position >= first) {
       return false;
     }

@@ -16,19 +16,26 @@ public final class Manifests {
   private Manifests() {}
 
   public static void write(Storage storage, String key, Record manifest) {
+    storage.objects().put(key, toBytes(manifest));
+  }
+
+  public static <T extends Record> T read(Storage storage, String key, Class<T> type) {
+    return parse(storage.objects().get(key), type, "manifest " + storage.objects().uri(key));
+  }
+
+  public static byte[] toBytes(Record manifest) {
     ByteArrayOutputStream bytes = new ByteArrayOutputStream();
     try (OutputStream gzip = new GZIPOutputStream(bytes)) {
       gzip.write(StoredJson.write(manifest));
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
-    storage.objects().put(key, bytes.toByteArray());
+    return bytes.toByteArray();
   }
 
-  public static <T extends Record> T read(Storage storage, String key, Class<T> type) {
-    String source = "manifest " + storage.objects().uri(key);
-    try (InputStream gzip =
-        new GZIPInputStream(new ByteArrayInputStream(storage.objects().get(key)))) {
+  /** {@code source} says where the bytes are from, for errors. */
+  public static <T extends Record> T parse(byte[] bytes, Class<T> type, String source) {
+    try (InputStream gzip = new GZIPInputStream(new ByteArrayInputStream(bytes))) {
       return StoredJson.read(gzip.readAllBytes(), type, source);
     } catch (IOException e) {
       throw CORRUPT.error(e, "Cannot read %s: it is damaged. Restore it from a backup.", source);

@@ -6,18 +6,22 @@ import dev.lakestream.internal.catalog.Namespaces;
 import dev.lakestream.internal.catalog.OwnedNamespaces;
 import dev.lakestream.internal.catalog.OwnedStreams;
 import dev.lakestream.internal.catalog.StreamDescriptor;
+import dev.lakestream.internal.catalog.StreamOptions;
 import dev.lakestream.internal.catalog.Streams;
 import dev.lakestream.internal.compact.Materializer;
-import dev.lakestream.internal.iceberg.IcebergFollower;
 import dev.lakestream.internal.iceberg.IcebergTables;
 import dev.lakestream.internal.journal.IndexFollower;
+import dev.lakestream.internal.journal.JournalFollower;
 import dev.lakestream.internal.store.MetadataStore;
 import dev.lakestream.internal.store.Storage;
+import dev.lakestream.internal.table.TableFollower;
+import dev.lakestream.internal.table.Tables;
 import dev.lakestream.internal.ursa.Refusals;
 import dev.lakestream.internal.ursa.UrsaNamespaces;
 import dev.lakestream.internal.ursa.UrsaStreams;
 import dev.lakestream.internal.write.Transactions;
 import java.time.ZoneId;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
@@ -45,16 +49,19 @@ public final class Warehouse implements AutoCloseable {
       Namespaces namespaces,
       Streams streams,
       @Nullable Materializer materializer,
+      Tables tables,
       Supplier<Catalog> icebergCatalog) {
     static Parts owned(Storage storage, Supplier<Catalog> icebergCatalog) {
       FormatMarker.checkOrCreate(storage);
-      IcebergTables tables = new IcebergTables(storage, icebergCatalog);
+      Tables tables = new Tables(storage, List.of(new IcebergTables(storage, icebergCatalog)));
+      List<JournalFollower> followers = new ArrayList<>(List.of(new IndexFollower(storage)));
+      tables.formats().forEach(format -> followers.add(new TableFollower(storage, format)));
       return new Parts(
           storage,
           new OwnedNamespaces(storage),
           new OwnedStreams(storage, tables),
-          new Materializer(
-              storage, List.of(new IndexFollower(storage), new IcebergFollower(storage, tables))),
+          new Materializer(storage, followers),
+          tables,
           icebergCatalog);
     }
 
@@ -65,6 +72,7 @@ public final class Warehouse implements AutoCloseable {
           new UrsaNamespaces(catalog),
           new UrsaStreams(storage, catalog, timeZone),
           null,
+          new Tables(storage, List.of()),
           () -> {
             throw Refusals.of("keep tables");
           });
@@ -111,6 +119,11 @@ public final class Warehouse implements AutoCloseable {
     return parts.streams();
   }
 
+  /** An attached warehouse has none. */
+  public Tables tables() {
+    return parts.tables();
+  }
+
   public Transactions transactions() {
     return new Transactions(storage(), streams());
   }
@@ -130,7 +143,12 @@ public final class Warehouse implements AutoCloseable {
    */
   public void checkCanMaterialize(List<StreamDescriptor> streams) {
     materializer();
-    if (streams.stream().anyMatch(IcebergTables::isEnabled)) {
+    if (streams.stream()
+        .anyMatch(
+            stream ->
+                stream
+                    .option(StreamOptions.TABLE_FORMATS)
+                    .contains(StreamOptions.TableKind.ICEBERG))) {
       requireNonNull(parts.icebergCatalog().get());
     }
   }

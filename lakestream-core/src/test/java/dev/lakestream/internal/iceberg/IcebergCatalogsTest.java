@@ -9,6 +9,7 @@ import dev.lakestream.api.LakestreamException.Kind;
 import dev.lakestream.api.StreamId;
 import dev.lakestream.internal.catalog.StreamDescriptor;
 import dev.lakestream.internal.catalog.StreamSpec;
+import dev.lakestream.internal.schema.IcebergSchemas;
 import dev.lakestream.internal.store.Storage;
 import dev.lakestream.internal.store.local.LocalObjectStore;
 import dev.lakestream.internal.store.s3.S3ObjectStore;
@@ -92,7 +93,11 @@ class IcebergCatalogsTest {
       add(warehouse, stream, 1);
       add(warehouse, stream, 2);
       assertThat(warehouse.tableColumn("orders", "id")).containsExactlyInAnyOrder(1, 2);
-      assertThat(warehouse.table("orders").schema().sameSchema(TableRole.DATA.schema(stream)))
+      assertThat(
+              warehouse
+                  .table("orders")
+                  .schema()
+                  .sameSchema(IcebergSchemas.of(stream.schema().tableColumns())))
           .isTrue();
       warehouse.sound().streams().drop(stream.id());
       assertThat(warehouse.iceberg().tableExists(ORDERS)).isFalse();

@@ -21,7 +21,7 @@ import org.apache.iceberg.io.CloseableIterable;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
-class IcebergFollowerTest extends WarehouseTest {
+class IcebergTableTest extends WarehouseTest {
   private StreamDescriptor stream;
 
   @BeforeEach

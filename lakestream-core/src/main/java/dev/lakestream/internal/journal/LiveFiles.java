@@ -1,0 +1,51 @@
+package dev.lakestream.internal.journal;
+
+import dev.lakestream.api.LakestreamException;
+import dev.lakestream.internal.catalog.StreamDescriptor;
+import dev.lakestream.internal.log.CompactedExtras;
+import dev.lakestream.internal.log.CompactedRange;
+import dev.lakestream.internal.log.IndexRecord;
+import dev.lakestream.internal.log.LogIndex;
+import dev.lakestream.internal.log.LogRef;
+import dev.lakestream.internal.store.Storage;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+
+/** The ranges that belong in a stream's tables at one position of its journal. */
+public record LiveFiles(long position, List<CompactedRange> inTables) {
+  /** From the index. Fails as {@code UNAVAILABLE} if a removal comes between. */
+  public static LiveFiles fetch(Storage storage, StreamDescriptor stream) {
+    Journal journal = new Journal(storage, stream.ref());
+    JournalEntry last = journal.fetchLast();
+    new IndexFollower(storage).follow(stream, journal, last);
+    Set<Long> logIds = new HashSet<>(stream.logIds());
+    if (!logIds.containsAll(last.compactedOffsets().keySet())) {
+      throw changing(stream);
+    }
+    List<CompactedRange> ranges = new ArrayList<>();
+    for (LogRef log : stream.logs()) {
+      LogIndex index = new LogIndex(storage, log);
+      List<CompactedRange> own = new ArrayList<>();
+      for (IndexRecord record :
+          index.records(last.tableStart(log.logId()), last.compactedOffset(log.logId())).toList()) {
+        CompactedExtras compacted = record.compacted();
+        if (compacted == null || compacted.journalPosition() > last.position()) {
+          throw changing(stream);
+        }
+        own.add(compacted.range());
+      }
+      if (storage.inParallel(own, index::confirm).contains(false)) {
+        throw changing(stream);
+      }
+      ranges.addAll(own);
+    }
+    return new LiveFiles(last.position(), ranges);
+  }
+
+  private static LakestreamException changing(StreamDescriptor stream) {
+    return LakestreamException.Kind.UNAVAILABLE.error(
+        "Cannot list the files of stream %s: they changed meanwhile. Try again.", stream.id());
+  }
+}

@@ -1,0 +1,35 @@
+package dev.lakestream.internal.write;
+
+import dev.lakestream.internal.catalog.StreamRef;
+import dev.lakestream.internal.store.Manifests;
+import dev.lakestream.internal.store.Storage;
+import java.util.HashMap;
+import java.util.Map;
+
+/** How far back a stream's unfinished transactions may search its logs. */
+public final class StagingFloors {
+  /** How long after its transaction has gone a committer may still put an index record. */
+  public static final long DEADLINE_MILLIS = Destination.DEADLINE_MILLIS;
+
+  private StagingFloors() {}
+
+  /** The lowest floor in each partition that has any. */
+  public static Map<Integer, Long> fetch(Storage storage, StreamRef stream) {
+    Map<Integer, Long> floors = new HashMap<>();
+    new StagingRecords(storage)
+        .list(stream)
+        .forEach(
+            (commit, staging) -> {
+              String key = StagingId.manifestKey(commit.stagingId());
+              // Without a manifest, it has appended nothing yet.
+              if (staging.state() != StagingRecords.State.ABORTED
+                  && storage.objects().findSize(key).isPresent()) {
+                for (StagingManifest.LogAppends log :
+                    Manifests.read(storage, key, StagingManifest.class).logs()) {
+                  floors.merge(log.partition(), log.floor(), Math::min);
+                }
+              }
+            });
+    return floors;
+  }
+}
