@@ -2,6 +2,8 @@ package dev.lakestream.internal.codec;
 
 import static dev.lakestream.api.LakestreamException.Kind.INVALID;
 
+import dev.lakestream.internal.codec.base.ValueCodec;
+import dev.lakestream.internal.codec.json.JsonCodec;
 import dev.lakestream.internal.schema.Column;
 import dev.lakestream.internal.schema.ColumnType;
 import java.util.List;
@@ -25,10 +27,12 @@ public enum Format {
   /** A new codec, for use by one thread. */
   public RowCodec codec(List<Column> columns) {
     checkColumns(columns);
-    return switch (this) {
-      case JSON -> new JsonCodec(columns);
-      case RAW -> new RawCodec(columns.get(0));
-    };
+    ValueCodec codec =
+        switch (this) {
+          case JSON -> new JsonCodec(columns);
+          case RAW -> new RawCodec(columns.get(0));
+        };
+    return new CheckedCodec(codec, columns);
   }
 
   private static boolean holdsBytes(ColumnType type) {

@@ -11,6 +11,7 @@ public final class KeyCodec {
   private final StructVector decoded;
   private final ByteBuilder encoded = new ByteBuilder(64);
 
+  /** A key is a row of the key columns alone, so Protobuf numbers them from 1. */
   public KeyCodec(Format format, List<Column> keyColumns) {
     this.codec = format.codec(keyColumns);
     this.decoded = StructVector.of(keyColumns, 1);

@@ -1,5 +1,8 @@
 package dev.lakestream.internal.codec;
 
+import dev.lakestream.internal.codec.base.Misfit;
+import dev.lakestream.internal.codec.base.Utf8;
+import dev.lakestream.internal.codec.base.ValueCodec;
 import dev.lakestream.internal.schema.Column;
 import dev.lakestream.internal.schema.ColumnType;
 import dev.lakestream.internal.vector.ByteBuilder;
@@ -7,7 +10,7 @@ import dev.lakestream.internal.vector.BytesVector;
 import dev.lakestream.internal.vector.StructVector;
 
 /** A record's bytes as one column of type BYTES or STRING. */
-final class RawCodec implements RowCodec {
+final class RawCodec implements ValueCodec {
   private final String name;
   private final boolean isText;
   private final Utf8 utf8 = new Utf8();
@@ -28,7 +31,7 @@ final class RawCodec implements RowCodec {
   public void encode(StructVector rows, int row, ByteBuilder out) {
     BytesVector values = (BytesVector) rows.field(0);
     if (values.isNull(row)) {
-      throw new Misfit("the raw format has no bytes for null").inField(name).toBadRecord();
+      throw new Misfit("the raw format has no bytes for null").inField(name);
     }
     checkText(values.data(), values.start(row), values.length(row));
     out.write(values.data(), values.start(row), values.length(row));
@@ -40,7 +43,7 @@ final class RawCodec implements RowCodec {
         utf8.check(data, start, length);
       }
     } catch (Misfit misfit) {
-      throw misfit.inField(name).toBadRecord();
+      throw misfit.inField(name);
     }
   }
 }

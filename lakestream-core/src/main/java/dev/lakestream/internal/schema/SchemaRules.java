@@ -6,7 +6,6 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
-import org.apache.iceberg.MetadataColumns;
 
 /** Which columns a stream may have. */
 final class SchemaRules {
@@ -16,8 +15,7 @@ final class SchemaRules {
 
   static void check(List<Column> columns) {
     for (Column column : columns) {
-      String name = column.name().toLowerCase(Locale.ROOT);
-      if (name.startsWith(StreamColumns.PREFIX) || MetadataColumns.isMetadataColumn(name)) {
+      if (StreamColumns.isReserved(column.name())) {
         throw INVALID.error(
             "Cannot use the column name '%s': Iceberg's metadata columns and names that start with %s are reserved. Rename the column.",
             column.name(), StreamColumns.PREFIX);

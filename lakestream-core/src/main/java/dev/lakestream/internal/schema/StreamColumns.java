@@ -1,6 +1,8 @@
 package dev.lakestream.internal.schema;
 
 import java.util.List;
+import java.util.Locale;
+import org.apache.iceberg.MetadataColumns;
 
 /**
  * The columns that hold a record's position and envelope beside the user's columns. Their ids are
@@ -36,6 +38,12 @@ public final class StreamColumns {
       List.of(PARTITION, OFFSET, TIMESTAMP, KEY, HEADERS, RAW, REASON);
 
   private StreamColumns() {}
+
+  /** Whether no top-level column of a user's may have the name. */
+  public static boolean isReserved(String name) {
+    String lowerCase = name.toLowerCase(Locale.ROOT);
+    return lowerCase.startsWith(PREFIX) || MetadataColumns.isMetadataColumn(lowerCase);
+  }
 
   private static ColumnType headersType() {
     ColumnType header =

@@ -1,8 +1,9 @@
-package dev.lakestream.internal.codec;
+package dev.lakestream.internal.codec.json;
 
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.core.io.SerializedString;
+import dev.lakestream.internal.codec.base.Misfit;
 import dev.lakestream.internal.schema.Column;
 import dev.lakestream.internal.vector.StructVector;
 import dev.lakestream.internal.vector.ValueVector;
@@ -96,7 +97,7 @@ final class RowDecoder {
     }
     if (inOtherCase.isEmpty()) {
       if (!field.nullable()) {
-        throw new Misfit("it is missing, but declared NOT NULL").inField(field.name());
+        throw Misfit.missing().inField(field.name());
       }
       vector.appendNull();
     }

@@ -1,4 +1,4 @@
-package dev.lakestream.internal.codec;
+package dev.lakestream.internal.codec.base;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -11,7 +11,7 @@ import java.nio.charset.CharsetEncoder;
 import java.util.HexFormat;
 
 /** UTF-8 conversions that refuse what they cannot convert, where String's would replace it. */
-final class Utf8 {
+public final class Utf8 {
   private static final int MAX_KEPT_CHARS = 1 << 16;
 
   private final CharsetDecoder decoder = UTF_8.newDecoder();
@@ -22,7 +22,7 @@ final class Utf8 {
    * Decodes as far as the bytes are valid, and leaves them at that position. The result starts at
    * index 0 of its array, and lasts until the next call.
    */
-  CharBuffer decode(ByteBuffer bytes) {
+  public CharBuffer decode(ByteBuffer bytes) {
     int length = bytes.remaining();
     if (length > kept.capacity() && length <= MAX_KEPT_CHARS) {
       kept = CharBuffer.allocate(Math.min(2 * length, MAX_KEPT_CHARS));
@@ -32,7 +32,14 @@ final class Utf8 {
     return chars.flip();
   }
 
-  void check(byte[] data, int start, int length) {
+  public void check(byte[] data, int start, int length) {
+    int allBits = 0;
+    for (int at = start; at < start + length; at++) {
+      allBits |= data[at];
+    }
+    if (allBits >= 0) {
+      return;
+    }
     ByteBuffer bytes = ByteBuffer.wrap(data, start, length);
     decode(bytes);
     if (bytes.hasRemaining()) {
@@ -41,7 +48,7 @@ final class Utf8 {
   }
 
   /** Describes where {@link #decode} stopped, in a value that begins at {@code start}. */
-  static Misfit invalid(ByteBuffer bytes, int start) {
+  public static Misfit invalid(ByteBuffer bytes, int start) {
     int at = bytes.position();
     byte[] shown = new byte[Math.min(bytes.remaining(), 4)];
     bytes.get(at, shown);
@@ -49,7 +56,7 @@ final class Utf8 {
         "invalid UTF-8 at byte " + (at - start) + " (0x" + HexFormat.of().formatHex(shown) + ")");
   }
 
-  void append(char[] text, int start, int length, BytesVector vector) {
+  public void append(char[] text, int start, int length, BytesVector vector) {
     int target = vector.appendBlank(length);
     byte[] data = vector.data();
     int allBits = 0;

@@ -1,4 +1,4 @@
-package dev.lakestream.internal.codec;
+package dev.lakestream.internal.codec.base;
 
 import dev.lakestream.internal.schema.ColumnType;
 
@@ -7,13 +7,13 @@ import dev.lakestream.internal.schema.ColumnType;
  *
  * @param step every value is a multiple of it
  */
-record LongRange(long min, long max, long step) {
-  static final long MICROS_PER_SECOND = 1_000_000;
-  static final long SECONDS_PER_DAY = 86_400;
-  static final long MICROS_PER_DAY = SECONDS_PER_DAY * MICROS_PER_SECOND;
-  static final int MICRO_DIGITS = 6;
+public record LongRange(long min, long max, long step) {
+  public static final long MICROS_PER_SECOND = 1_000_000;
+  public static final long SECONDS_PER_DAY = 86_400;
+  public static final long MICROS_PER_DAY = SECONDS_PER_DAY * MICROS_PER_SECOND;
+  public static final int MICRO_DIGITS = 6;
 
-  static LongRange of(ColumnType type) {
+  public static LongRange of(ColumnType type) {
     return switch (type.kind()) {
       case BOOLEAN -> new LongRange(0, 1, 1);
       case TINYINT -> new LongRange(Byte.MIN_VALUE, Byte.MAX_VALUE, 1);
@@ -32,7 +32,7 @@ record LongRange(long min, long max, long step) {
     };
   }
 
-  static long powerOfTen(int exponent) {
+  public static long powerOfTen(int exponent) {
     long power = 1;
     for (int i = 0; i < exponent; i++) {
       power *= 10;
@@ -40,11 +40,11 @@ record LongRange(long min, long max, long step) {
     return power;
   }
 
-  static Misfit tooFine() {
+  public static Misfit tooFine() {
     return new Misfit("its fraction of a second is finer than the type holds");
   }
 
-  long checked(long value) {
+  public long checked(long value) {
     if (value < min || value > max) {
       throw Misfit.outOfRange();
     } else if (step != 1 && value % step != 0) {

@@ -1,8 +1,11 @@
-package dev.lakestream.internal.codec;
+package dev.lakestream.internal.codec.json;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import com.fasterxml.jackson.core.io.NumberOutput;
+import dev.lakestream.internal.codec.base.LongRange;
+import dev.lakestream.internal.codec.base.Misfit;
+import dev.lakestream.internal.codec.base.Utf8;
 import dev.lakestream.internal.schema.ColumnType;
 import dev.lakestream.internal.schema.ColumnType.Kind;
 import dev.lakestream.internal.vector.ByteBuilder;

@@ -1,4 +1,4 @@
-package dev.lakestream.internal.codec;
+package dev.lakestream.internal.codec.base;
 
 import dev.lakestream.internal.vector.BytesVector;
 
@@ -6,7 +6,7 @@ import dev.lakestream.internal.vector.BytesVector;
  * Reads decimal text exactly. Unlike BigDecimal it allocates nothing, and it refuses a huge
  * exponent or digit string by counting digits, before any arithmetic.
  */
-final class NumberParser {
+public final class NumberParser {
   private static final int LONG_DIGITS = 19;
 
   /** Larger than any count of digits, so exponents beyond it all have the same outcome. */
@@ -23,7 +23,7 @@ final class NumberParser {
   private long power;
 
   /** Returns false unless the text is a number. JSON's forms count, and +1, 01, 1. and .1 too. */
-  boolean scan(char[] source, int start, int length) {
+  public boolean scan(char[] source, int start, int length) {
     text = source;
     int end = start + length;
     negative = length > 0 && text[start] == '-';
@@ -48,7 +48,7 @@ final class NumberParser {
     return true;
   }
 
-  long integer() {
+  public long integer() {
     if (digits == 0) {
       return 0;
     } else if (power < 0) {
@@ -65,12 +65,12 @@ final class NumberParser {
   }
 
   /** The unscaled value of a decimal that fits a long. */
-  long unscaled(int precision, int scale) {
+  public long unscaled(int precision, int scale) {
     return signed(zerosToAdd(precision, scale));
   }
 
   /** Appends the unscaled value of a decimal of up to 38 digits, in the fewest bytes. */
-  void appendWide(int precision, int scale, BytesVector vector) {
+  public void appendWide(int precision, int scale, BytesVector vector) {
     int zeros = zerosToAdd(precision, scale);
     long high = 0;
     long low = 0;

@@ -1,9 +1,12 @@
-package dev.lakestream.internal.codec;
+package dev.lakestream.internal.codec.json;
 
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.JsonStreamContext;
 import com.fasterxml.jackson.core.JsonToken;
+import dev.lakestream.internal.codec.base.Misfit;
+import dev.lakestream.internal.codec.base.Utf8;
+import dev.lakestream.internal.codec.base.ValueCodec;
 import dev.lakestream.internal.schema.Column;
 import dev.lakestream.internal.schema.ColumnType;
 import dev.lakestream.internal.vector.ByteBuilder;
@@ -17,7 +20,7 @@ import java.util.List;
 import java.util.regex.Pattern;
 
 /** A record as one JSON object. */
-final class JsonCodec implements RowCodec {
+public final class JsonCodec implements ValueCodec {
   private static final byte[] BYTE_ORDER_MARK = {(byte) 0xef, (byte) 0xbb, (byte) 0xbf};
   private static final int MAX_SHOWN_DEPTH = 32;
 
@@ -31,19 +34,15 @@ final class JsonCodec implements RowCodec {
   private final RowDecoder decoder;
   private final ValueEncoder encoder;
 
-  JsonCodec(List<Column> columns) {
+  public JsonCodec(List<Column> columns) {
     decoder = new RowDecoder(columns);
     encoder = new ValueEncoder(ColumnType.row(columns), false);
   }
 
   @Override
   public void decode(byte[] data, int start, int length, StructVector rows) {
-    int size = rows.size();
     try {
       read(text(data, start, length), rows);
-    } catch (Misfit misfit) {
-      rows.truncate(size);
-      throw misfit.toBadRecord();
     } catch (IOException e) {
       throw new UncheckedIOException("Jackson failed on text that is in memory", e);
     }
@@ -51,13 +50,7 @@ final class JsonCodec implements RowCodec {
 
   @Override
   public void encode(StructVector rows, int row, ByteBuilder out) {
-    int size = out.size();
-    try {
-      encoder.encode(rows, row, out);
-    } catch (Misfit misfit) {
-      out.setSize(size);
-      throw misfit.toBadRecord();
-    }
+    encoder.encode(rows, row, out);
   }
 
   private CharBuffer text(byte[] data, int start, int length) throws IOException {

@@ -1,9 +1,11 @@
-package dev.lakestream.internal.codec;
+package dev.lakestream.internal.codec.json;
 
-import static dev.lakestream.internal.codec.LongRange.MICROS_PER_SECOND;
-import static dev.lakestream.internal.codec.LongRange.MICRO_DIGITS;
-import static dev.lakestream.internal.codec.LongRange.SECONDS_PER_DAY;
+import static dev.lakestream.internal.codec.base.LongRange.MICROS_PER_SECOND;
+import static dev.lakestream.internal.codec.base.LongRange.MICRO_DIGITS;
+import static dev.lakestream.internal.codec.base.LongRange.SECONDS_PER_DAY;
 
+import dev.lakestream.internal.codec.base.LongRange;
+import dev.lakestream.internal.codec.base.Misfit;
 import java.time.DateTimeException;
 import java.time.LocalDate;
 

@@ -1,8 +1,12 @@
-package dev.lakestream.internal.codec;
+package dev.lakestream.internal.codec.json;
 
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.core.io.NumberInput;
+import dev.lakestream.internal.codec.base.LongRange;
+import dev.lakestream.internal.codec.base.Misfit;
+import dev.lakestream.internal.codec.base.NumberParser;
+import dev.lakestream.internal.codec.base.Utf8;
 import dev.lakestream.internal.schema.ColumnType;
 import dev.lakestream.internal.schema.ColumnType.Kind;
 import dev.lakestream.internal.vector.BytesVector;

@@ -1,10 +1,11 @@
-package dev.lakestream.internal.codec;
+package dev.lakestream.internal.codec.json;
 
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.core.StreamReadConstraints;
+import dev.lakestream.internal.codec.base.Misfit;
 import java.io.Closeable;
 import java.io.IOException;
 import java.util.Arrays;

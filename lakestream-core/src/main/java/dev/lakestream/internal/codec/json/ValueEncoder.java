@@ -1,7 +1,8 @@
-package dev.lakestream.internal.codec;
+package dev.lakestream.internal.codec.json;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.lakestream.internal.codec.base.Misfit;
 import dev.lakestream.internal.schema.Column;
 import dev.lakestream.internal.schema.ColumnType;
 import dev.lakestream.internal.vector.ByteBuilder;

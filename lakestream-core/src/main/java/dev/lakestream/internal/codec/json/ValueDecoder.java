@@ -1,15 +1,12 @@
-package dev.lakestream.internal.codec;
-
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
+package dev.lakestream.internal.codec.json;
 
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
+import dev.lakestream.internal.codec.base.MapKeys;
+import dev.lakestream.internal.codec.base.Misfit;
 import dev.lakestream.internal.schema.Column;
 import dev.lakestream.internal.schema.ColumnType;
-import dev.lakestream.internal.vector.BytesVector;
-import dev.lakestream.internal.vector.DoubleVector;
 import dev.lakestream.internal.vector.ListVector;
-import dev.lakestream.internal.vector.LongVector;
 import dev.lakestream.internal.vector.StructVector;
 import dev.lakestream.internal.vector.ValueVector;
 import java.io.IOException;
@@ -87,7 +84,8 @@ final class ValueDecoder {
         String name = parser.currentName();
         try {
           key.decode(input, entries.field(0));
-          if (!keys.add(lastValue(entries.field(0)))) {
+          // Keys are compared as values, because "1" and "1.0" are one integer.
+          if (!keys.add(MapKeys.valueAt(entries.field(0), entries.size()))) {
             throw Misfit.repeatedKey();
           }
           parser.nextToken();
@@ -99,18 +97,6 @@ final class ValueDecoder {
       }
       maps.finishList();
     };
-  }
-
-  /** Keys are compared as values, because "1" and "1.0" are one integer. */
-  private static Object lastValue(ValueVector keys) {
-    int last = keys.size() - 1;
-    if (keys instanceof LongVector longs) {
-      return longs.get(last);
-    } else if (keys instanceof DoubleVector doubles) {
-      return doubles.get(last);
-    }
-    BytesVector bytes = (BytesVector) keys;
-    return new String(bytes.data(), bytes.start(last), bytes.length(last), ISO_8859_1);
   }
 
   private static void expect(JsonToken opening, JsonInput input, ColumnType type)

@@ -1,10 +1,11 @@
-package dev.lakestream.internal.codec;
+package dev.lakestream.internal.codec.json;
 
-import static dev.lakestream.internal.codec.LongRange.MICROS_PER_DAY;
-import static dev.lakestream.internal.codec.LongRange.MICROS_PER_SECOND;
-import static dev.lakestream.internal.codec.LongRange.MICRO_DIGITS;
+import static dev.lakestream.internal.codec.base.LongRange.MICROS_PER_DAY;
+import static dev.lakestream.internal.codec.base.LongRange.MICROS_PER_SECOND;
+import static dev.lakestream.internal.codec.base.LongRange.MICRO_DIGITS;
 
 import com.fasterxml.jackson.core.io.NumberOutput;
+import dev.lakestream.internal.codec.base.LongRange;
 import dev.lakestream.internal.vector.ByteBuilder;
 import java.time.LocalDate;
 

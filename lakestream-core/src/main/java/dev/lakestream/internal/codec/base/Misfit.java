@@ -1,4 +1,4 @@
-package dev.lakestream.internal.codec;
+package dev.lakestream.internal.codec.base;
 
 import dev.lakestream.internal.schema.ColumnType;
 import java.util.Locale;
@@ -7,14 +7,14 @@ import java.util.Locale;
  * Why a value does not fit. Each level that it is thrown through adds its own part of the path, so
  * good records pay nothing for keeping track of it.
  */
-final class Misfit extends RuntimeException {
+public final class Misfit extends RuntimeException {
   private static final long serialVersionUID = 1L;
   private static final int SHOWN_CHARS = 60;
 
   private final String reason;
   private final String path;
 
-  Misfit(String reason) {
+  public Misfit(String reason) {
     this(reason, "");
   }
 
@@ -24,43 +24,55 @@ final class Misfit extends RuntimeException {
     this.path = path;
   }
 
-  static Misfit forbiddenNull() {
+  public static Misfit forbiddenNull() {
     return new Misfit("it is null, but declared NOT NULL");
   }
 
-  static Misfit repeatedKey() {
+  public static Misfit missing() {
+    return new Misfit("it is missing, but declared NOT NULL");
+  }
+
+  public static Misfit onlyNull() {
+    return new Misfit("the schema allows only null here");
+  }
+
+  public static Misfit notInEnum(String name) {
+    return new Misfit("the enum has no symbol '" + shortened(name) + "'");
+  }
+
+  public static Misfit repeatedKey() {
     return new Misfit("the map key is repeated");
   }
 
-  static Misfit outOfRange() {
+  public static Misfit outOfRange() {
     return new Misfit("it is out of range");
   }
 
   /** Adds the value and the type that the cause is about. */
-  Misfit about(String value, ColumnType type) {
+  public Misfit about(String value, ColumnType type) {
     String typeName = type.children().isEmpty() ? type.toString() : type.kind().name();
     return new Misfit(shortened(value) + " does not fit " + typeName + ": " + reason, path);
   }
 
-  Misfit inField(String name) {
+  public Misfit inField(String name) {
     return new Misfit(reason, "." + shortened(name) + path);
   }
 
-  Misfit atIndex(int index) {
+  public Misfit atIndex(int index) {
     return new Misfit(reason, "[" + index + "]" + path);
   }
 
-  Misfit atKey(String key) {
+  public Misfit atKey(String key) {
     return new Misfit(reason, "[\"" + shortened(key) + "\"]" + path);
   }
 
-  BadRecordException toBadRecord() {
+  /** The field and the cause. */
+  public String describe() {
     String field = path.startsWith(".") ? path.substring(1) : path;
-    return new BadRecordException(
-        printable(field.isEmpty() ? reason : "field '" + field + "': " + reason));
+    return printable(field.isEmpty() ? reason : "field '" + field + "': " + reason);
   }
 
-  static String shortened(String text) {
+  public static String shortened(String text) {
     return text.length() <= SHOWN_CHARS ? text : text.substring(0, SHOWN_CHARS) + "...";
   }
 

@@ -1,0 +1,97 @@
+package dev.lakestream.internal.codec;
+
+import static dev.lakestream.api.LakestreamException.Kind.INVALID;
+
+import dev.lakestream.internal.codec.avro.AvroSchema;
+import dev.lakestream.internal.codec.base.ExternalField;
+import dev.lakestream.internal.codec.base.ParsedSchema;
+import dev.lakestream.internal.schema.Column;
+import java.io.Serializable;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A producer's own schema, as a registry returns it. It can be stored with {@code StoredJson}.
+ *
+ * <pre>{@code
+ * ExternalSchema schema = new ExternalSchema(SchemaType.AVRO, text, references, null);
+ * StreamSchema first = StreamSchema.create(schema.columns());
+ * RowCodec codec = schema.codec(); // for the bytes after any framing
+ * }</pre>
+ *
+ * <p>To carry field ids to a later version, walk both versions' {@link #fields()} together and pair
+ * siblings by {@link ExternalField#continues}. A codec fills vectors by position, in the order and
+ * types of its own version's {@link #columns()}; names and ids mean nothing to it.
+ *
+ * <p>Each method parses the text anew, so keep what it returns. Each throws an INVALID {@link
+ * LakestreamException} if the text is malformed or names a type that no reference defines.
+ *
+ * @param references every schema that the text needs, directly or not. Each comes after those that
+ *     it needs itself, as a depth-first walk lists them. Repeats do no harm.
+ * @param message the full name of a Protobuf message of the text; null for its first, and for the
+ *     other types
+ */
+public record ExternalSchema(
+    SchemaType type, String text, List<Reference> references, @Nullable String message)
+    implements Serializable {
+
+  /** Named as in a registry's {@code schemaType}. */
+  public enum SchemaType {
+    AVRO,
+    PROTOBUF,
+    /** JSON Schema. */
+    JSON
+  }
+
+  /**
+   * A schema that another needs.
+   *
+   * @param name an Avro type's full name, the path in a Protobuf import, or the URL in a {@code
+   *     $ref}. Nothing is ever fetched from it.
+   */
+  public record Reference(String name, String text) implements Serializable {}
+
+  public ExternalSchema {
+    references = List.copyOf(references);
+  }
+
+  /** A schema that has no references. */
+  public static ExternalSchema of(SchemaType type, String text) {
+    return new ExternalSchema(type, text, List.of(), null);
+  }
+
+  /** Its columns, without ids. */
+  public List<Column> columns() {
+    return ExternalField.columns(fields());
+  }
+
+  /** The same, with what identifies each of them, at any depth, across versions. */
+  public List<ExternalField> fields() {
+    return parse().fields();
+  }
+
+  /** A new codec, for one thread, between unframed bytes and rows of its {@link #columns()}. */
+  public RowCodec codec() {
+    return codec(List.of());
+  }
+
+  /** The same for a stream that has made some of those columns NOT NULL, as a primary key does. */
+  public RowCodec codec(List<Column> streamColumns) {
+    return new CheckedCodec(parse().codec(), streamColumns);
+  }
+
+  private ParsedSchema parse() {
+    Map<String, String> texts = new LinkedHashMap<>();
+    references.forEach(reference -> texts.putIfAbsent(reference.name(), reference.text()));
+    try {
+      return switch (type) {
+        case AVRO -> AvroSchema.parse(text, texts.values());
+        case PROTOBUF, JSON -> throw new IllegalArgumentException("only Avro is supported");
+      };
+    } catch (IllegalArgumentException e) {
+      throw INVALID.error(e, "Cannot use the %s schema: %s. Correct it.", type, e.getMessage());
+    }
+  }
+}

@@ -1,0 +1,14 @@
+package dev.lakestream.internal.codec.base;
+
+import dev.lakestream.internal.vector.ByteBuilder;
+import dev.lakestream.internal.vector.StructVector;
+
+/**
+ * One format's half of a row codec, for one thread. Both methods throw {@link Misfit}, and leave it
+ * to their caller to take back what they had appended.
+ */
+public interface ValueCodec {
+  void decode(byte[] data, int start, int length, StructVector rows);
+
+  void encode(StructVector rows, int row, ByteBuilder out);
+}
