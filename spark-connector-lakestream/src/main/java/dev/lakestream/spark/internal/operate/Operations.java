@@ -32,7 +32,7 @@ public final class Operations {
 
   public static UnboundProcedure loadProcedure(WarehouseConfig config, Identifier procedure) {
     return Procedures.find(String.join(".", procedure.namespace()), procedure.name())
-        .map(found -> new SparkProcedure(config, found))
+        .map(found -> new SparkProcedure.Unbound(new SparkProcedure(config, found)))
         .orElseThrow(
             () ->
                 NOT_FOUND.error(

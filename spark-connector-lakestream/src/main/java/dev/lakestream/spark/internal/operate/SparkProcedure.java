@@ -18,8 +18,28 @@ import org.apache.spark.sql.types.StructType;
 import org.jspecify.annotations.Nullable;
 
 /** A procedure. It has one signature, to which Spark fits the arguments, and runs on the driver. */
-record SparkProcedure(WarehouseConfig config, Procedure procedure)
-    implements UnboundProcedure, BoundProcedure {
+record SparkProcedure(WarehouseConfig config, Procedure procedure) implements BoundProcedure {
+
+  /**
+   * A class of its own, because Spark tells by the type whether it has arranged the arguments yet.
+   * Were one object both, a call with an expression among them would run before that.
+   */
+  record Unbound(SparkProcedure bound) implements UnboundProcedure {
+    @Override
+    public String name() {
+      return bound.name();
+    }
+
+    @Override
+    public String description() {
+      return bound.description();
+    }
+
+    @Override
+    public BoundProcedure bind(StructType inputType) {
+      return bound;
+    }
+  }
 
   private record Result(StructType readSchema, List<InternalRow> all) implements LocalScan {
     @Override
@@ -36,11 +56,6 @@ record SparkProcedure(WarehouseConfig config, Procedure procedure)
   @Override
   public String description() {
     return procedure.description();
-  }
-
-  @Override
-  public BoundProcedure bind(StructType inputType) {
-    return this;
   }
 
   @Override
