@@ -57,8 +57,7 @@ public final class IcebergTables implements TableFormat {
   public void drop(StreamDescriptor stream) {
     for (TableRole role : TableRole.values()) {
       // A stream that never had a table needs no catalog. One that had has left metadata files.
-      if (isEnabled(stream)
-          || !storage.objects().list(role.folder(stream) + "/metadata").isEmpty()) {
+      if (isEnabled(stream) || !storage.objects().list(metadataFolder(stream, role)).isEmpty()) {
         TableIdentifier identifier = identifier(stream, role);
         CatalogFailures.translating(
             "drop",
@@ -84,6 +83,11 @@ public final class IcebergTables implements TableFormat {
         storage,
         identifier,
         storage.retrying(() -> CatalogFailures.translating("set up", identifier, setUp)));
+  }
+
+  /** The Delta table shares the folder, and its VACUUM spares only names with an underscore. */
+  private static String metadataFolder(StreamDescriptor stream, TableRole role) {
+    return role.folder(stream) + "/_iceberg";
   }
 
   private static TableIdentifier identifier(StreamDescriptor stream, TableRole role) {
@@ -116,6 +120,9 @@ public final class IcebergTables implements TableFormat {
         .get()
         .buildTable(identifier, IcebergSchemas.of(StreamColumns.ALL))
         .withLocation(storage.objects().uri(role.folder(stream)))
+        .withProperty(
+            TableProperties.WRITE_METADATA_LOCATION,
+            storage.objects().uri(metadataFolder(stream, role)))
         .withProperty(INCARNATION, stream.incarnation())
         .withProperty(TableProperties.FORMAT_VERSION, "2")
         // The files are the stream's too, so nobody else's clean-up may delete them.
