@@ -32,6 +32,8 @@
     <flink.version>2.1.0</flink.version>
     <spark.version>4.1.4</spark.version>
     <iceberg.version>1.12.0</iceberg.version>
+    <!-- The core uses internal classes of Delta Kernel, which may change in any release. -->
+    <delta.version>4.4.1</delta.version>
     <parquet.version>1.17.1</parquet.version>
     <hadoop.version>3.4.2</hadoop.version>
     <jackson.version>2.22.2</jackson.version>
@@ -227,6 +229,13 @@
                 </excludes>
               </filter>
               <filter>
+                <artifact>io.delta:delta-kernel-defaults</artifact>
+                <excludes>
+                  <exclude>**/hadoopio/**</exclude>
+                  <exclude>**/logstore/**</exclude>
+                </excludes>
+              </filter>
+              <filter>
                 <artifact>com.google.api.grpc:proto-google-common-protos</artifact>
                 <includes>
                   <include>com/google/rpc/*</include>
@@ -295,6 +304,10 @@
               <relocation>
                 <pattern>io.airlift.</pattern>
                 <shadedPattern>${bundle.package}.io.airlift.</shadedPattern>
+              </relocation>
+              <relocation>
+                <pattern>io.delta.</pattern>
+                <shadedPattern>${bundle.package}.io.delta.</shadedPattern>
               </relocation>
               <relocation>
                 <pattern>io.github.merlimat.</pattern>

@@ -31,7 +31,8 @@ public final class StreamOptions {
 
   /** The tables that the compacted files can be committed to. */
   public enum TableKind {
-    ICEBERG
+    ICEBERG,
+    DELTA
   }
 
   public static final Option<Integer> PARTITIONS =
@@ -62,7 +63,8 @@ public final class StreamOptions {
       Option.choice("wal.compression", Compression.LZ4).describedAs("`lz4` or `zstd`.");
   public static final Option<Set<TableKind>> TABLE_FORMATS =
       Option.choices("table.formats", TableKind.ICEBERG)
-          .describedAs("`none` compacts with no table.");
+          .describedAs(
+              "`iceberg`, `delta`, `iceberg,delta` or `none`. A format that is added later is filled from the files that exist; one that is taken out loses its tables.");
   public static final Option<Duration> FRESHNESS =
       Option.duration("table.freshness", "1 min")
           .describedAs("How old a record should be at most when it reaches the table.");

@@ -9,6 +9,7 @@ import dev.lakestream.internal.catalog.StreamDescriptor;
 import dev.lakestream.internal.catalog.StreamOptions;
 import dev.lakestream.internal.catalog.Streams;
 import dev.lakestream.internal.compact.Materializer;
+import dev.lakestream.internal.delta.DeltaTables;
 import dev.lakestream.internal.iceberg.IcebergTables;
 import dev.lakestream.internal.journal.IndexFollower;
 import dev.lakestream.internal.journal.JournalFollower;
@@ -53,7 +54,10 @@ public final class Warehouse implements AutoCloseable {
       Supplier<Catalog> icebergCatalog) {
     static Parts owned(Storage storage, Supplier<Catalog> icebergCatalog) {
       FormatMarker.checkOrCreate(storage);
-      Tables tables = new Tables(storage, List.of(new IcebergTables(storage, icebergCatalog)));
+      Tables tables =
+          new Tables(
+              storage,
+              List.of(new IcebergTables(storage, icebergCatalog), new DeltaTables(storage)));
       List<JournalFollower> followers = new ArrayList<>(List.of(new IndexFollower(storage)));
       tables.formats().forEach(format -> followers.add(new TableFollower(storage, format)));
       return new Parts(
