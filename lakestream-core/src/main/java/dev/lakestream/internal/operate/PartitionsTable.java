@@ -2,11 +2,14 @@ package dev.lakestream.internal.operate;
 
 import dev.lakestream.internal.catalog.StreamDescriptor;
 import dev.lakestream.internal.log.CompactedExtras;
+import dev.lakestream.internal.log.CompactedRange;
 import dev.lakestream.internal.log.IndexRecord;
-import dev.lakestream.internal.parquet.ParquetObject;
 import dev.lakestream.internal.store.Storage;
 import dev.lakestream.internal.warehouse.Warehouse;
 import java.util.Iterator;
+import java.util.NavigableMap;
+import java.util.TreeMap;
+import java.util.function.ToLongFunction;
 import org.jspecify.annotations.Nullable;
 
 /** Sums up each partition's index. */
@@ -38,15 +41,15 @@ final class PartitionsTable {
               .number(
                   "parquet_files",
                   "The compacted files, those of dead letters included. NULL in an attached warehouse.",
-                  row -> row.ifOwned(row.parquetFiles))
+                  row -> row.sum(Compacted::files))
               .number(
                   "parquet_bytes",
                   "The size of those files. NULL in an attached warehouse.",
-                  row -> row.ifOwned(row.parquetBytes))
+                  row -> row.sum(Compacted::bytes))
               .number(
                   "dead_letters",
                   "The compacted records that did not fit the columns. NULL in an attached warehouse.",
-                  row -> row.ifOwned(row.deadLetters))
+                  row -> row.sum(Compacted::deadLetters))
               .time(
                   "oldest_wal_time",
                   "When the oldest record that waits for compaction was appended. NULL if none waits.",
@@ -73,15 +76,15 @@ final class PartitionsTable {
         .iterator();
   }
 
+  private record Compacted(long files, long bytes, long deadLetters) {}
+
   private static final class Totals {
     final IndexWalk walk;
     final boolean attached;
+    final NavigableMap<Long, Compacted> byStartOffset = new TreeMap<>();
     long compactedOffset;
     long walSections;
     long walBytes;
-    long parquetFiles;
-    long parquetBytes;
-    long deadLetters;
     @Nullable Long oldestWalMillis;
     @Nullable Long lastAppendMillis;
 
@@ -107,17 +110,18 @@ final class PartitionsTable {
       compactedOffset = record.endOffset();
       CompactedExtras compacted = record.compacted();
       if (compacted != null) {
-        for (ParquetObject file : compacted.range().files()) {
-          parquetFiles++;
-          parquetBytes += file.size();
-        }
-        deadLetters += compacted.range().deadLetterCount();
+        CompactedRange range = compacted.range();
+        // Likewise the ranges that a merged one covers.
+        byStartOffset.tailMap(range.startOffset()).clear();
+        byStartOffset.put(
+            range.startOffset(),
+            new Compacted(range.files().size(), range.storedBytes(), range.deadLetterCount()));
       }
     }
 
     /** Ursa's index does not describe its files. */
-    @Nullable Long ifOwned(long value) {
-      return attached ? null : value;
+    @Nullable Long sum(ToLongFunction<Compacted> amount) {
+      return attached ? null : byStartOffset.values().stream().mapToLong(amount).sum();
     }
   }
 }

@@ -21,7 +21,7 @@ final class TrimStream {
   static final Procedure PROCEDURE =
       new Procedure(
           "trim_stream",
-          "Hides a stream's oldest records from its readers, for good. It deletes nothing, and the stream's table still gets them.",
+          "Hides a stream's oldest records from its readers, for good. The stream's table still gets them, and their files stay for as long as it keeps them.",
           List.of(POSITION, Target.TIME, Target.OFFSET, Target.PARTITION),
           new Layout<Trimmed>()
               .partition(Trimmed::partition)

@@ -73,7 +73,7 @@ class SystemTablesTest extends OperateTest {
   }
 
   @Test
-  void aHalfAppliedCompactionIsNotCountedTwice() {
+  void aHalfAppliedCompactionOrMergeIsNotCountedTwice() {
     write(0, 1);
     write(0, 2);
     Warehouse crashing =
@@ -91,6 +91,16 @@ class SystemTablesTest extends OperateTest {
     assertThat(select("kind", "objects")).containsExactly("wal", "parquet");
     assertThat(select("compacted_offset wal_bytes oldest_wal_time", "partitions"))
         .startsWith("2 0 null");
+
+    for (int id = 3; id <= 4; id++) {
+      write(0, id);
+      warehouse.sound().materializer().compactAll(stream);
+    }
+    warehouse.clock.advance(Duration.ofHours(1));
+    assertThatThrownBy(() -> crashing.materializer().mergeAll(stream))
+        .hasStackTraceContaining("crash");
+    assertThat(select("start_offset end_offset", "objects")).containsExactly("0 2", "2 3", "0 4");
+    assertThat(select("parquet_files", "partitions")).containsExactly("1", "0");
   }
 
   @Test
