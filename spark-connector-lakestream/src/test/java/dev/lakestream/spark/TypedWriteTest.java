@@ -136,6 +136,8 @@ class TypedWriteTest {
             "{\"word\":\"a\"}null",
             "{\"word\":\"b\"}{\"word\":\"b\",\"n\":1}",
             "{\"word\":\"b\"}null");
+    sql("INSERT INTO lake.default.w_counts VALUES ('c', 1), ('c', 2)");
+    assertThat(sql("SELECT * FROM lake.default.w_counts")).containsExactly("c,2");
     Writes.Query complete = new Writes.Query(folder.resolve("complete"));
     assertThatThrownBy(
             () -> complete.runToTable(counts.writeStream().outputMode("complete"), "w_counts"))

@@ -1,7 +1,6 @@
 package dev.lakestream.internal.write;
 
 import static dev.lakestream.api.LakestreamException.Kind.DATA_LOSS;
-import static dev.lakestream.api.LakestreamException.Kind.UNAVAILABLE;
 
 import dev.lakestream.api.LakestreamException;
 import dev.lakestream.internal.catalog.StreamDescriptor;
@@ -230,10 +229,9 @@ public final class LeasedWrite {
   }
 
   private LakestreamException explained(LakestreamException failure, String outcome) {
-    return failure.kind() == UNAVAILABLE
-        ? UNAVAILABLE.error(
-            failure, "The write to %s %s. %s", streamNames(), outcome, failure.getMessage())
-        : failure;
+    return failure
+        .kind()
+        .error(failure, "The write to %s %s. %s", streamNames(), outcome, failure.getMessage());
   }
 
   private List<String> streamNames() {

@@ -11,6 +11,8 @@ import java.io.InterruptedIOException;
 import java.io.UncheckedIOException;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Objects;
+import java.util.stream.Stream;
 import org.apache.spark.sql.connector.write.WriterCommitMessage;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -106,7 +108,10 @@ final class WriteDriver {
 
   /** Spark takes a stopped query for a failed one unless it knows the exception as an interrupt. */
   static RuntimeException orInterruption(RuntimeException failure) {
-    if (!Thread.currentThread().isInterrupted()) {
+    // The flag is not enough: Spark's query thread can drop a call that sets it again.
+    if (!Thread.currentThread().isInterrupted()
+        && Stream.<Throwable>iterate(failure, Objects::nonNull, Throwable::getCause)
+            .noneMatch(InterruptedException.class::isInstance)) {
       return failure;
     }
     InterruptedIOException interruption = new InterruptedIOException(failure.getMessage());
