@@ -46,15 +46,18 @@ final class RowSource implements BatchSource<RowBatch> {
   @Override
   public @Nullable RowBatch fromRecords(LogSlice slice, int schemaVersion, RecordBatch records) {
     RowBatch rows =
-        decoders
-            .computeIfAbsent(
-                new DecoderKey(slice.stream().incarnation(), schemaVersion),
-                key -> new RowDecoder(slice.stream(), schemaVersion, wanted))
+        decoder(slice, schemaVersion)
             .decode(
                 slice.partition(),
                 records,
                 (bad, row, reason) -> reject(slice, bad.offsets().get(row), reason));
     return rows.size() == 0 ? null : rows;
+  }
+
+  RowDecoder decoder(LogSlice slice, int schemaVersion) {
+    return decoders.computeIfAbsent(
+        new DecoderKey(slice.stream().incarnation(), schemaVersion),
+        key -> new RowDecoder(slice.stream(), schemaVersion, wanted));
   }
 
   @Override

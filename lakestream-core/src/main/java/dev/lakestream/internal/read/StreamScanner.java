@@ -102,6 +102,13 @@ public final class StreamScanner<B> implements AutoCloseable {
         storage, metered -> new RowSource(metered, columns, listener), trimPolicy, listener);
   }
 
+  /** As {@link #ofRows}, for a caller with its own use for dead letters, which it gets whole. */
+  public static StreamScanner<MixedBatch> ofRowsAndMisfits(
+      Storage storage, List<Column> columns, TrimPolicy trimPolicy, ScanListener listener) {
+    return new StreamScanner<>(
+        storage, metered -> new MixedSource(metered, columns), trimPolicy, listener);
+  }
+
   /**
    * Reads any stream's values as JSON of columns that the reader declares, as a topic with no
    * schema needs. There is no dead-letter table for these, so {@link ScanListener#onDeadLetter}
