@@ -22,11 +22,10 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 
 @Timeout(180)
-class SqlSourceTest extends LakeTest {
+class SqlSourceTest extends SqlTest {
 
   private String over(String stream, String table, String columns, String options) {
-    return "CREATE TEMPORARY TABLE %s (%s) WITH ('connector'='lakestream', 'warehouse'='%s', 'stream'='%s'%s)"
-        .formatted(table, columns, lake.folder, stream, options);
+    return table(table, columns, "'stream'='" + stream + "'" + options);
   }
 
   /** Runs one scan of {@code t} for each hint, all in one job, and gives the ids that each read. */
@@ -113,23 +112,25 @@ class SqlSourceTest extends LakeTest {
         """
         topic STRING METADATA, `partition` INT METADATA, `offset` BIGINT METADATA,
         `timestamp` TIMESTAMP_LTZ(3) METADATA, `timestamp-type` STRING METADATA,
-        headers MAP<STRING, BYTES> METADATA, `key` BYTES METADATA
+        headers MAP<STRING, BYTES> METADATA, `key` BYTES METADATA,
+        `header-list` ARRAY<ROW<`key` STRING, `value` BYTES>> METADATA, `leader-epoch` INT METADATA
         """;
     TableEnvironment tables = LocalFlink.tables(LocalFlink.batch());
     run(
         tables,
-        over("t", "typed", "name STRING, id INT, " + metadata, ", 'format'='json'"),
+        over("t", "typed", "name STRING, id INT, " + metadata, ""),
         over("t", "unparsed", "line STRING, " + metadata, ", 'format'='raw'"));
-    String first = "default.t, 0, 0, 1970-01-01T00:00:00.005Z, CreateTime, {h=[2]}, [7]]";
-    String last = "default.t, 0, 3, 1970-01-01T00:00:00.007Z, CreateTime, {}, null]";
+    String first =
+        "default.t, 0, 0, 1970-01-01T00:00:00.005Z, CreateTime, {h=[2]}, [7], [+I[h, [1]], +I[h, [2]]], null]";
+    String last = "default.t, 0, 3, 1970-01-01T00:00:00.007Z, CreateTime, {}, null, [], null]";
     for (int pass = 0; pass < 2; pass++) {
       assertThat(lines(tables, "SELECT * FROM typed"))
           .containsExactly("+I[a, 1, " + first, "+I[null, 2, " + last);
       assertThat(lines(tables, "SELECT * FROM unparsed"))
           .containsExactly(
               "+I[{ \"name\":\"a\", \"id\":1 }, " + first,
-              "+I[null, default.t, 0, 1, 1970-01-01T00:00:00.005Z, CreateTime, {}, [7]]",
-              "+I[oops, default.t, 0, 2, 1970-01-01T00:00:00.006Z, CreateTime, {}, null]",
+              "+I[null, default.t, 0, 1, 1970-01-01T00:00:00.005Z, CreateTime, {}, [7], [], null]",
+              "+I[oops, default.t, 0, 2, 1970-01-01T00:00:00.006Z, CreateTime, {}, null, [], null]",
               "+I[{\"id\":2}, " + last);
       lake.compact("t");
     }

@@ -5,6 +5,7 @@ import static dev.lakestream.api.LakestreamException.Kind.INVALID;
 import dev.lakestream.api.LakestreamException;
 import dev.lakestream.api.StreamId;
 import dev.lakestream.flink.internal.table.sink.LakestreamTableSink;
+import dev.lakestream.flink.internal.table.sink.SinkOptions;
 import dev.lakestream.flink.internal.table.source.LakestreamTableSource;
 import dev.lakestream.internal.catalog.StreamDescriptor;
 import dev.lakestream.internal.catalog.StreamOptions;
@@ -102,6 +103,10 @@ public final class LakestreamTableFactory
 
   private TableBinding bind(Context context, boolean reading) {
     TableRules.check(context.getCatalogTable());
+    if (reading) {
+      // The table may be written too, and Flink would only call these options unknown.
+      SinkOptions.refuseNeedless(context.getCatalogTable().getOptions());
+    }
     FactoryUtil.TableFactoryHelper helper = helper(context);
     ReadableConfig options = helper.getOptions();
     FactoryUtil.validateFactoryOptions(this, options);
@@ -127,8 +132,11 @@ public final class LakestreamTableFactory
             || (catalogWarehouse != null && formats.isPlain(formatName(streams.get(0))));
     TableBinding.View view;
     boolean upsert = schema.getPrimaryKey().isPresent();
-    if (typed || canStandInForJson(formats, options, schema, streams, matcher)) {
-      view = typedView(schema, streams, matcher, !typed);
+    if (typed) {
+      view = typedView(schema, streams, matcher, null);
+    } else if (canStandInForJson(formats, selection, schema, streams, matcher)) {
+      // Flink's format cannot delete without a key format, so there the stream's codec does it all.
+      view = typedView(schema, streams, matcher, upsert ? null : formats.discover());
     } else {
       TableBinding.Formatted formatted = formats.discover();
       view = formatted;
@@ -154,11 +162,7 @@ public final class LakestreamTableFactory
   }
 
   private FactoryUtil.TableFactoryHelper helper(Context context) {
-    Map<String, String> given = context.getCatalogTable().getOptions();
-    Map<String, String> options =
-        catalogWarehouse == null
-            ? TableFormats.withSubjects(given)
-            : StoredOptions.withoutRawBeneath(given);
+    Map<String, String> options = TableFormats.withSubjects(context.getCatalogTable().getOptions());
     return FactoryUtil.createTableFactoryHelper(
         this,
         new FactoryUtil.DefaultDynamicTableContext(
@@ -174,7 +178,7 @@ public final class LakestreamTableFactory
       ResolvedSchema schema,
       List<StreamDescriptor> streams,
       ColumnMatcher matcher,
-      boolean standsInForJson) {
+      TableBinding.@Nullable Formatted json) {
     List<Column> columns = FlinkTypes.toColumns(physicalRow(schema));
     for (StreamDescriptor stream : streams) {
       matcher.match(columns, stream);
@@ -183,7 +187,7 @@ public final class LakestreamTableFactory
           .map(UniqueConstraint::getColumns)
           .ifPresent(key -> ColumnMatcher.checkPrimaryKey(key, stream));
     }
-    return new TableBinding.Typed(columns, standsInForJson);
+    return new TableBinding.Typed(columns, json);
   }
 
   /**
@@ -192,13 +196,13 @@ public final class LakestreamTableFactory
    */
   private static boolean canStandInForJson(
       TableFormats formats,
-      ReadableConfig options,
+      StreamSelection selection,
       ResolvedSchema schema,
       List<StreamDescriptor> streams,
       ColumnMatcher matcher) {
     RowType row = physicalRow(schema);
     return formats.isPlain("json")
-        && options.getOptional(TableOptions.STREAM_PATTERN).isEmpty()
+        && selection instanceof StreamSelection.Named
         && FlinkTypes.isSameInJson(row)
         && streams.stream()
             .allMatch(

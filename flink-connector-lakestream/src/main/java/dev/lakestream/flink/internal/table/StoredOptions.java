@@ -20,8 +20,7 @@ import org.apache.flink.table.catalog.ResolvedSchema;
 import org.apache.flink.table.factories.FactoryUtil;
 
 /**
- * The options of a lakestream catalog's table, sorted by where they are kept. The table's options
- * are the stream's, overlaid with Flink's.
+ * The options of a lakestream catalog's table, sorted by where they are kept.
  *
  * @param stream the stream's own, which the stream checks. A PRIMARY KEY is not among them.
  * @param flink those that only Flink understands, its formats' included
@@ -38,7 +37,7 @@ public record StoredOptions(
    */
   public static StoredOptions of(StreamId id, ResolvedCatalogTable table, ClassLoader classLoader) {
     TableRules.check(table);
-    Map<String, String> options = withoutRawBeneath(table.getOptions());
+    Map<String, String> options = new HashMap<>(table.getOptions());
     refuseAddresses(id, options);
     KafkaProperties.check(options);
     SinkOptions.refuseNeedless(options);
@@ -90,15 +89,6 @@ public record StoredOptions(
       options.remove(TableOptions.VALUE_FORMAT.key());
     }
     return new StoredOptions(stream, options, formatted);
-  }
-
-  /** Leaves out the stream's {@code 'format' = 'raw'} where 'value.format' does not overlay it. */
-  static Map<String, String> withoutRawBeneath(Map<String, String> shown) {
-    Map<String, String> options = new HashMap<>(shown);
-    if (options.containsKey(TableOptions.VALUE_FORMAT.key())) {
-      options.remove(StreamOptions.FORMAT.key(), "raw");
-    }
-    return options;
   }
 
   private static void refuseAddresses(StreamId id, Map<String, String> options) {

@@ -1,7 +1,5 @@
 package dev.lakestream.flink.internal.table;
 
-import static dev.lakestream.api.LakestreamException.Kind.INVALID;
-
 import dev.lakestream.internal.catalog.StreamDescriptor;
 import dev.lakestream.internal.catalog.StreamSelection;
 import dev.lakestream.internal.schema.Column;
@@ -50,9 +48,9 @@ public record TableBinding(
    *
    * @param columns the physical columns as declared, with no ids. {@link ColumnMatcher} finds a
    *     stream's own for them.
-   * @param standsInForJson whether the table asked for Flink's json format, which this replaces
+   * @param json set if the table asked for Flink's json format, for which this view stands in
    */
-  public record Typed(List<Column> columns, boolean standsInForJson) implements View {}
+  public record Typed(List<Column> columns, @Nullable Formatted json) implements View {}
 
   /**
    * As bytes, through Flink's formats. An upsert table always has a key part.
@@ -84,17 +82,14 @@ public record TableBinding(
     return Arrays.stream(schema.getPrimaryKeyIndexes()).boxed().toList();
   }
 
-  /** Whether the table names exactly one stream, and not by a pattern. */
-  public boolean hasOneStream() {
-    return streams.size() == 1 && options.getOptional(TableOptions.STREAM_PATTERN).isEmpty();
+  /** Whether streams may yet join those found at planning. */
+  public boolean hasPattern() {
+    return selection instanceof StreamSelection.Matching;
   }
 
-  /** The stream of a table that {@link #hasOneStream}. */
-  public StreamDescriptor stream() {
-    if (!hasOneStream()) {
-      throw INVALID.error("This needs a table over one stream, not %s. Name only one.", selection);
-    }
-    return streams.get(0);
+  /** Whether the table names exactly one stream, and not by a pattern. */
+  public boolean hasOneStream() {
+    return streams.size() == 1 && !hasPattern();
   }
 
   // The options may hold secrets.

@@ -2,24 +2,13 @@ package dev.lakestream.flink.internal.table.source;
 
 import static dev.lakestream.api.LakestreamException.Kind.INVALID;
 
-import dev.lakestream.internal.log.LogRef;
 import dev.lakestream.internal.schema.Column;
-import dev.lakestream.internal.schema.ColumnType;
 import dev.lakestream.internal.schema.StreamColumns;
-import dev.lakestream.internal.vector.ListVector;
-import dev.lakestream.internal.vector.ValueVector;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
-import java.util.List;
 import java.util.Map;
-import java.util.function.Function;
 import org.apache.flink.table.api.DataTypes;
-import org.apache.flink.table.data.GenericRowData;
-import org.apache.flink.table.data.RowData;
-import org.apache.flink.table.data.StringData;
-import org.apache.flink.table.data.utils.JoinedRowData;
 import org.apache.flink.table.types.DataType;
-import org.jspecify.annotations.Nullable;
 
 /** The metadata columns: the Kafka connector's, and the record's key. */
 public enum ReadableMetadata {
@@ -32,13 +21,17 @@ public enum ReadableMetadata {
       "headers",
       DataTypes.MAP(DataTypes.STRING(), DataTypes.BYTES()).notNull(),
       StreamColumns.HEADERS),
+  HEADER_LIST(
+      "header-list",
+      DataTypes.ARRAY(
+              DataTypes.ROW(
+                  DataTypes.FIELD("key", DataTypes.STRING()),
+                  DataTypes.FIELD("value", DataTypes.BYTES())))
+          .notNull(),
+      StreamColumns.HEADERS),
+  /** Always null: a partition has no leader. */
+  LEADER_EPOCH("leader-epoch", DataTypes.INT(), StreamColumns.TIMESTAMP),
   KEY("key", DataTypes.BYTES(), StreamColumns.KEY);
-
-  private static final ColumnType HEADER_MAP =
-      ColumnType.map(ColumnType.STRING, ColumnType.BYTES, true);
-  private static final StringData CREATE_TIME = StringData.fromString("CreateTime");
-
-  private static final StringData LOG_APPEND_TIME = StringData.fromString("LogAppendTime");
 
   private final String key;
 
@@ -73,31 +66,5 @@ public enum ReadableMetadata {
       types.put(metadata.key, metadata.type);
     }
     return types;
-  }
-
-  /** The row, followed by the record's metadata. {@code vectors} finds each one's source. */
-  static RowData append(
-      RowData physical,
-      List<ReadableMetadata> wanted,
-      LogRef log,
-      boolean logAppendTime,
-      Function<Column, ValueVector> vectors,
-      int row) {
-    GenericRowData values = new GenericRowData(wanted.size());
-    for (int i = 0; i < wanted.size(); i++) {
-      ReadableMetadata metadata = wanted.get(i);
-      values.setField(i, metadata.read(log, logAppendTime, vectors.apply(metadata.source), row));
-    }
-    return new JoinedRowData(physical.getRowKind(), physical, values);
-  }
-
-  private @Nullable Object read(LogRef log, boolean logAppendTime, ValueVector vector, int row) {
-    return switch (this) {
-      case TOPIC -> StringData.fromString(log.stream().toString());
-      case PARTITION -> log.partition();
-      case TIMESTAMP_TYPE -> logAppendTime ? LOG_APPEND_TIME : CREATE_TIME;
-      case HEADERS -> VectorValues.map(HEADER_MAP, (ListVector) vector, row);
-      case OFFSET, TIMESTAMP, KEY -> VectorValues.value(source.type(), vector, row);
-    };
   }
 }

@@ -7,6 +7,7 @@ import dev.lakestream.flink.internal.source.OffsetRule;
 import dev.lakestream.flink.internal.source.SourceSettings;
 import dev.lakestream.flink.internal.table.KafkaProperties;
 import dev.lakestream.flink.internal.table.TableBinding;
+import dev.lakestream.internal.catalog.StreamDescriptor;
 import dev.lakestream.internal.catalog.StreamSelection;
 import dev.lakestream.internal.read.TrimPolicy;
 import java.time.Duration;
@@ -14,7 +15,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.apache.flink.configuration.ConfigOption;
@@ -56,52 +56,66 @@ public final class SourceOptions {
       ConfigOptions.key("scan.startup.mode")
           .enumType(StartupMode.class)
           .defaultValue(StartupMode.EARLIEST_OFFSET)
-          .withDescription("Where a read starts, unless it is restored from a checkpoint.");
+          .withDescription(
+              "Where a read starts, unless it is restored from a checkpoint: `earliest-offset`, `latest-offset`, `group-offsets`, `timestamp` or `specific-offsets`. With `properties.group.id`, the default is `group-offsets`.");
   private static final ConfigOption<Long> STARTUP_TIMESTAMP =
       ConfigOptions.key("scan.startup.timestamp-millis")
           .longType()
           .noDefaultValue()
-          .withDescription("For the startup mode 'timestamp': milliseconds since the epoch.");
+          .withDescription(
+              "For the startup mode `timestamp`: starts at the first record with this timestamp or a later one, or else at the end.");
   private static final ConfigOption<String> STARTUP_OFFSETS =
       ConfigOptions.key("scan.startup.specific-offsets")
           .stringType()
           .noDefaultValue()
-          .withDescription("For the startup mode 'specific-offsets': partition:0,offset:42;…");
+          .withDescription(
+              "For the startup mode `specific-offsets`, as in `partition:0,offset:42;partition:1,offset:300`. Other partitions start at their earliest offset.");
   private static final ConfigOption<BoundedMode> BOUNDED_MODE =
       ConfigOptions.key("scan.bounded.mode")
           .enumType(BoundedMode.class)
           .defaultValue(BoundedMode.UNBOUNDED)
-          .withDescription("Where a read ends. In batch mode, 'unbounded' means 'latest-offset'.");
+          .withDescription(
+              "Where a read ends: `unbounded`, `latest-offset`, `group-offsets`, `timestamp` or `specific-offsets`. In batch mode, `unbounded` means `latest-offset`.");
   private static final ConfigOption<Long> BOUNDED_TIMESTAMP =
       ConfigOptions.key("scan.bounded.timestamp-millis")
           .longType()
           .noDefaultValue()
-          .withDescription("For the bounded mode 'timestamp': milliseconds since the epoch.");
+          .withDescription(
+              "For the bounded mode `timestamp`: stops before the first record with this timestamp or a later one.");
   private static final ConfigOption<String> BOUNDED_OFFSETS =
       ConfigOptions.key("scan.bounded.specific-offsets")
           .stringType()
           .noDefaultValue()
-          .withDescription("For the bounded mode 'specific-offsets': partition:0,offset:42;…");
+          .withDescription(
+              "For the bounded mode `specific-offsets`: stops before these offsets. Other partitions are not read.");
   private static final ConfigOption<Duration> DISCOVERY_INTERVAL =
       ConfigOptions.key("scan.topic-partition-discovery.interval")
           .durationType()
           .defaultValue(SourceSettings.DEFAULT_DISCOVERY_INTERVAL)
-          .withDescription("How often an unbounded read looks for new partitions; 0 for never.");
+          .withDescription(
+              "How often an unbounded read looks for new streams and partitions, which it reads from their earliest offsets. 0 turns it off.");
   private static final ConfigOption<Boolean> SKIP_TRIMMED =
       ConfigOptions.key("scan.skip-trimmed-offsets")
           .booleanType()
           .defaultValue(false)
           .withDescription(
-              "Whether to go on past offsets that were trimmed before they were read.");
+              "Goes on past offsets that were trimmed before they were read, instead of failing.");
   private static final ConfigOption<String> CURSOR =
       ConfigOptions.key("cursor")
           .stringType()
           .noDefaultValue()
           .withDescription(
-              "A cursor that each completed checkpoint moves; 'group-offsets' reads it.");
+              "Stands for Kafka's group id: each completed checkpoint moves it, and `group-offsets` reads it.");
 
-  public static final Set<ConfigOption<?>> ALL =
-      Set.of(
+  static final ConfigOption<Integer> PARALLELISM =
+      ConfigOptions.key(FactoryUtil.SOURCE_PARALLELISM.key())
+          .intType()
+          .noDefaultValue()
+          .withDescription("The number of readers. The default is the job's parallelism.");
+
+  /** In the order that the manual lists them. */
+  public static final List<ConfigOption<?>> ALL =
+      List.of(
           STARTUP_MODE,
           STARTUP_TIMESTAMP,
           STARTUP_OFFSETS,
@@ -111,7 +125,7 @@ public final class SourceOptions {
           DISCOVERY_INTERVAL,
           SKIP_TRIMMED,
           CURSOR,
-          FactoryUtil.SOURCE_PARALLELISM,
+          PARALLELISM,
           // The planner applies these to the watermarks that it pushes down.
           FactoryUtil.WATERMARK_EMIT_STRATEGY,
           FactoryUtil.WATERMARK_ALIGNMENT_GROUP,
@@ -130,8 +144,7 @@ public final class SourceOptions {
    * @param named the table's streams; empty if it has a pattern
    */
   public static void check(ReadableConfig options, List<StreamId> named, boolean upsert) {
-    if (options.getOptional(CURSOR).isPresent()
-        && options.getOptional(KafkaProperties.GROUP_ID).isPresent()) {
+    if (options.getOptional(CURSOR).isPresent() && hasGroup(options)) {
       throw INVALID.error(
           "Options '%s' and '%s' mean the same. Set only one.",
           CURSOR.key(), KafkaProperties.GROUP_ID.key());
@@ -152,10 +165,11 @@ public final class SourceOptions {
 
   static SourceSettings settings(TableBinding table) {
     ReadableConfig options = table.options();
-    List<StreamId> named = List.of(table.stream().id());
+    List<StreamId> named =
+        table.selection() instanceof StreamSelection.Named list ? list.ids() : List.of();
     check(options, named, table.upsert());
-    return new SourceSettings(table.warehouse(), StreamSelection.named(named))
-        .withPlanned(List.of(table.stream().ref()))
+    return new SourceSettings(table.warehouse(), table.selection())
+        .withPlanned(table.streams().stream().map(StreamDescriptor::ref).toList())
         .withStart(start(options, named, table.upsert()))
         .withStop(stop(options, named, table.batch()))
         .withCursor(options.get(cursorOption(options)))
@@ -168,13 +182,33 @@ public final class SourceOptions {
   }
 
   private static ConfigOption<String> cursorOption(ReadableConfig options) {
-    return options.getOptional(KafkaProperties.GROUP_ID).isPresent()
-        ? KafkaProperties.GROUP_ID
-        : CURSOR;
+    return hasGroup(options) ? KafkaProperties.GROUP_ID : CURSOR;
+  }
+
+  /** A table that spells its cursor as Kafka does gets Kafka's defaults with it. */
+  private static boolean hasGroup(ReadableConfig options) {
+    return options.getOptional(KafkaProperties.GROUP_ID).isPresent();
+  }
+
+  private static OffsetRule.Reset reset(ReadableConfig options) {
+    return options
+        .getOptional(KafkaProperties.OFFSET_RESET)
+        .map(
+            reset ->
+                switch (reset) {
+                  case EARLIEST -> OffsetRule.Reset.EARLIEST;
+                  case LATEST -> OffsetRule.Reset.LATEST;
+                  case NONE -> OffsetRule.Reset.FAIL;
+                })
+        .orElse(defaultReset(options));
+  }
+
+  private static OffsetRule.Reset defaultReset(ReadableConfig options) {
+    return hasGroup(options) ? OffsetRule.Reset.FAIL : OffsetRule.Reset.EARLIEST;
   }
 
   private static StartupMode startupMode(ReadableConfig options, boolean upsert) {
-    boolean asKafka = !upsert && options.getOptional(KafkaProperties.GROUP_ID).isPresent();
+    boolean asKafka = !upsert && hasGroup(options);
     return options
         .getOptional(STARTUP_MODE)
         .orElse(asKafka ? StartupMode.GROUP_OFFSETS : STARTUP_MODE.defaultValue());
@@ -185,7 +219,8 @@ public final class SourceOptions {
       case EARLIEST_OFFSET -> new OffsetRule.Earliest();
       case LATEST_OFFSET -> new OffsetRule.Latest();
       case GROUP_OFFSETS ->
-          new OffsetRule.AtCursor(required(options, cursorOption(options), STARTUP_MODE));
+          new OffsetRule.AtCursor(
+              required(options, cursorOption(options), STARTUP_MODE), reset(options));
       case TIMESTAMP ->
           new OffsetRule.AtTimestamp(required(options, STARTUP_TIMESTAMP, STARTUP_MODE));
       case SPECIFIC_OFFSETS ->
@@ -199,7 +234,8 @@ public final class SourceOptions {
       case UNBOUNDED -> batch ? new OffsetRule.Latest() : null;
       case LATEST_OFFSET -> new OffsetRule.Latest();
       case GROUP_OFFSETS ->
-          new OffsetRule.AtCursor(required(options, cursorOption(options), BOUNDED_MODE));
+          new OffsetRule.AtCursor(
+              required(options, cursorOption(options), BOUNDED_MODE), defaultReset(options));
       case TIMESTAMP ->
           new OffsetRule.AtTimestamp(required(options, BOUNDED_TIMESTAMP, BOUNDED_MODE));
       case SPECIFIC_OFFSETS ->
