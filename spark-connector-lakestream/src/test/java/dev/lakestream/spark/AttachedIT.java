@@ -8,15 +8,19 @@ import dev.lakestream.api.StreamCatalog;
 import dev.lakestream.api.StreamId;
 import dev.lakestream.api.StreamWriter;
 import dev.lakestream.testing.UrsaCluster;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.apache.spark.sql.DataFrameReader;
+import org.apache.spark.sql.streaming.DataStreamReader;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 class AttachedIT {
   @Test
-  void aTopicIsListedAndReadWithDeclaredColumnsButNotChanged() {
+  void aTopicIsListedAndReadWithDeclaredColumnsButNotChanged(@TempDir Path checkpoint)
+      throws Exception {
     try (UrsaCluster cluster = new UrsaCluster()) {
       cluster.createTopic("orders", "A".repeat(22), List.of(4L), Map.of());
       try (StreamCatalog catalog = Lakestream.open(cluster.options());
@@ -48,6 +52,22 @@ class AttachedIT {
                       .load()
                       .select("amount", "id", "_stream_offset")))
           .containsExactly("2.50,1,0", "null,3,2");
+
+      assertThat(Lake.sql("SELECT count(*) FROM ufk.default.orders")).containsExactly("3");
+      DataStreamReader stream =
+          Lake.SPARK
+              .readStream()
+              .option("maxOffsetsPerTrigger", 2)
+              .option("maxBytesPerTrigger", "1 MB");
+      assertThat(
+              Sources.drain(
+                  stream.table("ufk.default.orders").select("_stream_offset"), checkpoint))
+          .containsExactly(List.of("0", "1"), List.of("2"));
+      assertThatThrownBy(
+              () ->
+                  Sources.open(
+                      stream.option("cursor", "c").table("ufk.default.orders"), checkpoint))
+          .hasMessageContainingAll("cursor", "attached");
     }
   }
 }

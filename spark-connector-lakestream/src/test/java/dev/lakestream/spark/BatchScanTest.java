@@ -11,6 +11,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lakestream.api.Message;
 import dev.lakestream.api.StreamId;
+import java.time.Duration;
 import java.time.Instant;
 import java.time.ZoneId;
 import java.util.HashSet;
@@ -19,6 +20,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.locks.LockSupport;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
@@ -44,6 +46,8 @@ class BatchScanTest {
             () -> {
               for (int id = 1; !done.get(); id++) {
                 Lake.writeIds("racing", id % 2, id, id + 1);
+                // Often enough to fall between two scans, and no more: each is an object to read.
+                LockSupport.parkNanos(Duration.ofMillis(5).toNanos());
               }
             });
     try {

@@ -87,7 +87,7 @@ class RawReadTest {
   }
 
   @Test
-  void worksAsATableOfTheSessionCatalog() {
+  void worksAsATableOfTheSessionCatalog(@TempDir Path checkpoint) throws Exception {
     Lake.create("timed", "id INT", 1);
     Lake.write(
         "timed", message("{}").withTimestamp(1), message("{}").withTimestamp(3000), message("{}"));
@@ -97,6 +97,10 @@ class RawReadTest {
             + "', subscribe 'timed')");
     assertThat(Lake.sql("SELECT count(*) FROM kept WITH ('startingTimestamp' = '3000')"))
         .containsExactly("2");
+    Dataset<Row> stream =
+        Lake.SPARK.readStream().option("startingOffsets", "earliest").table("kept");
+    assertThat(Sources.drain(stream.select("offset"), checkpoint))
+        .containsExactly(List.of("0", "1", "2"));
     Lake.sql("DROP TABLE kept");
   }
 
