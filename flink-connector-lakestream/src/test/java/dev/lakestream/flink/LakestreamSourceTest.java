@@ -12,7 +12,9 @@ import java.time.Duration;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.flink.api.common.eventtime.WatermarkStrategy;
@@ -24,6 +26,7 @@ import org.apache.flink.api.common.typeinfo.Types;
 import org.apache.flink.configuration.CheckpointingOptions;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.configuration.CoreOptions;
+import org.apache.flink.configuration.MemorySize;
 import org.apache.flink.configuration.StateRecoveryOptions;
 import org.apache.flink.core.execution.JobClient;
 import org.apache.flink.core.execution.SavepointFormatType;
@@ -228,6 +231,28 @@ class LakestreamSourceTest extends LakeTest {
     assertThatThrownBy(() -> builder().setStreams("a b").build()).hasMessageContaining("'a b'");
     assertThatThrownBy(() -> builder().setOption("nope", "1").build())
         .hasMessageContaining("'nope'");
+    assertThatThrownBy(() -> builder().setStreamPattern(Pattern.compile("t")).build())
+        .hasMessageContaining("more than one way");
+    assertThatThrownBy(() -> builder().setStreams().setPartitions(Map.of("t", Set.of(-1))).build())
+        .hasMessageContaining("partitions [-1] of stream t");
+    assertThatThrownBy(
+            () ->
+                builder()
+                    .setStreams()
+                    .setPartitions(Map.of("t", Set.of(0)))
+                    .setStartingOffsets(OffsetsInitializer.offsets(Map.of("t", Map.of(1, 0L))))
+                    .build())
+        .hasMessageContaining("for partition 1 of stream default.t");
+    assertThatThrownBy(
+            () ->
+                builder()
+                    .setUnbounded(OffsetsInitializer.offsets(Map.of("t", Map.of(0, -2L))))
+                    .build())
+        .hasMessageContaining("offset -2");
+    assertThatThrownBy(() -> builder().setStartingOffsets(OffsetsInitializer.cursor("")).build())
+        .hasMessageContaining("OffsetsInitializer.cursor");
+    assertThatThrownBy(() -> builder().setSplitSize(MemorySize.ZERO).build())
+        .hasMessageContaining("setSplitSize");
     assertThatThrownBy(() -> builder().setCursor("").build()).hasMessageContaining("cursor");
     assertThatThrownBy(
             () -> builder().setPartitionDiscoveryInterval(Duration.ofSeconds(-1)).build())

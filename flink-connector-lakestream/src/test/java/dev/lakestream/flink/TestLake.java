@@ -10,6 +10,9 @@ import dev.lakestream.api.Message;
 import dev.lakestream.api.StreamCatalog;
 import dev.lakestream.api.StreamId;
 import dev.lakestream.api.StreamWriter;
+import dev.lakestream.internal.log.LogIndex;
+import dev.lakestream.internal.log.LogRef;
+import dev.lakestream.internal.log.WalSection;
 import dev.lakestream.internal.warehouse.Warehouse;
 import dev.lakestream.internal.warehouse.WarehouseConfig;
 import java.nio.file.Path;
@@ -64,8 +67,32 @@ final class TestLake implements AutoCloseable {
   }
 
   void compact(String stream) {
-    try (Warehouse warehouse = Warehouse.open(WarehouseConfig.of(options))) {
+    try (Warehouse warehouse = Warehouse.open(config())) {
       warehouse.materializer().compactAll(warehouse.streams().load(StreamId.parse(stream)));
+    }
+  }
+
+  WarehouseConfig config() {
+    return WarehouseConfig.of(options);
+  }
+
+  /** Takes offsets that hold no record, as a write does that reaches the index too late. */
+  void leaveGap(String stream, int partition, int offsets) {
+    try (Warehouse warehouse = Warehouse.open(config())) {
+      LogRef log = warehouse.streams().load(StreamId.parse(stream)).log(partition);
+      WalSection section = new WalSection("late", true, 100, List.of(offsets), 0, 100, 0, 1, 0, 0);
+      new LogIndex(warehouse.storage(), log).append(section, 0, 0);
+    }
+  }
+
+  /** The keys of a partition's WAL objects. */
+  List<String> walObjects(String stream, int partition) {
+    try (Warehouse warehouse = Warehouse.open(config())) {
+      LogRef log = warehouse.streams().load(StreamId.parse(stream)).log(partition);
+      return new LogIndex(warehouse.storage(), log)
+          .records(0, LogIndex.UNBOUNDED)
+          .map(record -> WalSection.objectKey(record.location()))
+          .toList();
     }
   }
 

@@ -104,7 +104,7 @@ final class PartitionFetcher<T> implements AutoCloseable {
           steps.put(0, step);
         }
       }
-    } catch (InterruptedException | RuntimeException | Error e) {
+    } catch (Throwable e) {
       failure = e;
       wakeTask();
     }
