@@ -18,6 +18,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.SplittableRandom;
 import org.apache.flink.connector.base.DeliveryGuarantee;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.junit.jupiter.api.Test;
@@ -79,6 +80,17 @@ class SinkMemoryTest {
         Map.of("format", "raw", "partitions", "" + partitions, "table.formats", "none"));
   }
 
+  /** First all partitions at once, then one after another, which spares most index writes. */
+  private static int partitionOf(long id) {
+    return (int) (id < 4000 ? id % 1000 : id * 1000 / RECORDS);
+  }
+
+  private static byte[] incompressible(long id) {
+    byte[] bytes = new byte[RECORD_BYTES];
+    new SplittableRandom(id).nextBytes(bytes);
+    return bytes;
+  }
+
   public static void main(String[] args) throws Exception {
     List<StreamSelector<Long>> selectors = List.of(id -> "wide", id -> "narrow" + id % STREAMS);
     for (DeliveryGuarantee guarantee : List.of(AT_LEAST_ONCE, EXACTLY_ONCE)) {
@@ -91,8 +103,9 @@ class SinkMemoryTest {
                 LakestreamSink.<Long>builder()
                     .setWarehouse(args[0])
                     .setStreamSelector(selector)
+                    .setPartitioner((id, key, value, stream, all) -> partitionOf(id) % all.length)
                     .setKeySerializationSchema(id -> ByteBuffer.allocate(8).putLong(id).array())
-                    .setValueSerializationSchema(id -> new byte[RECORD_BYTES])
+                    .setValueSerializationSchema(SinkMemoryTest::incompressible)
                     .setDeliveryGuarantee(guarantee)
                     // Only the bounds on memory may empty the buffers.
                     .setFlushInterval(Duration.ofHours(1))
