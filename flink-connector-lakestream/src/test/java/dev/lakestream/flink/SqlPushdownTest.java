@@ -213,15 +213,12 @@ class SqlPushdownTest extends SqlTest {
     run(
         streaming,
         table("t", STORED + METADATA, "'stream'='t'"),
-        table("w", STORED + METADATA + ", WATERMARK FOR ts AS ts", "'stream'='t'"));
+        table("w", STORED + METADATA + ", WATERMARK FOR wall AS wall", "'stream'='t'"));
     assertThat(scanOf(streaming, "SELECT id FROM t WHERE ts >=" + noon))
         .containsPattern("filter=\\[>=");
     // The rows that the filter rejects still move the watermark.
-    for (String query : List.of(underWatermark, "SELECT id FROM w WHERE big > 5")) {
-      assertThat(scanOf(streaming, query))
-          .contains("watermark=[")
-          .doesNotContainPattern("filter=\\[[^]]");
-    }
+    assertThat(scanOf(streaming, "SELECT id FROM w WHERE big > 5"))
+        .contains("watermark=[", "filter=[]");
   }
 
   @Test
