@@ -8,6 +8,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.lakestream.api.LakestreamException;
 import dev.lakestream.api.StreamId;
 import dev.lakestream.internal.log.Fences;
+import dev.lakestream.internal.schema.Column;
+import dev.lakestream.internal.schema.ColumnEdits;
 import dev.lakestream.internal.schema.StreamSchema;
 import dev.lakestream.internal.store.Documents;
 import dev.lakestream.internal.store.Key;
@@ -114,7 +116,8 @@ public final class OwnedStreams implements Streams {
   }
 
   @Override
-  public StreamDescriptor alter(StreamId id, UnaryOperator<StreamSettings> change) {
+  public StreamDescriptor alter(
+      StreamId id, UnaryOperator<ColumnEdits> edit, UnaryOperator<StreamSettings> change) {
     StreamDescriptor stream =
         records
             .update(
@@ -130,7 +133,7 @@ public final class OwnedStreams implements Streams {
                   }
                   StreamOptions.check(id, changed.options(), current.schema());
                   StreamOptions.checkChange(id, current.options(), changed.options());
-                  StreamDescriptor altered = withSettings(current, changed);
+                  StreamDescriptor altered = withSettings(withColumns(current, edit), changed);
                   tables.checkAvailable(altered);
                   return altered;
                 })
@@ -171,6 +174,41 @@ public final class OwnedStreams implements Streams {
     Map<String, String> stated = new HashMap<>(settings.options());
     stated.put(StreamOptions.PARTITIONS.key(), Integer.toString(partitions));
     return stream.altered(logIds, settings.withOptions(stated));
+  }
+
+  private static StreamDescriptor withColumns(
+      StreamDescriptor stream, UnaryOperator<ColumnEdits> edit) {
+    List<Column> before = stream.schema().columns();
+    List<Column> after = edit.apply(new ColumnEdits(before)).columns();
+    if (after.equals(before)) {
+      return stream;
+    }
+    try {
+      StreamOptions.checkColumnChange(stream, after);
+      return stream.withSchema(stream.history().next(after));
+    } catch (LakestreamException e) {
+      throw e.kind().error("Cannot alter stream %s. %s", stream.id(), e.getMessage());
+    }
+  }
+
+  /** The stream with at least that schema version. UNAVAILABLE if the store's answer is stale. */
+  static StreamDescriptor reload(Storage storage, StreamRef ref, int version) {
+    StreamDescriptor stream =
+        new Documents<>(storage, StreamDescriptor.class)
+            .find(key(ref.id()))
+            .map(Documents.Stored::value)
+            .filter(found -> found.ref().equals(ref))
+            .orElseThrow(
+                () ->
+                    NOT_FOUND.error(
+                        "Stream %s was dropped while in use. If it has been created again, start anew on the new stream.",
+                        ref.id()));
+    if (stream.schemas().size() < version) {
+      throw LakestreamException.Kind.UNAVAILABLE.error(
+          "Stream %s has records of schema version %d, which the metadata store does not show. Try again.",
+          ref.id(), version);
+    }
+    return stream;
   }
 
   private LakestreamException missing(StreamId id) {

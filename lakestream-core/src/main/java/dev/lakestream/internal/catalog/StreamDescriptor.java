@@ -8,6 +8,7 @@ import dev.lakestream.internal.codec.RowCodec;
 import dev.lakestream.internal.log.LogRef;
 import dev.lakestream.internal.option.Option;
 import dev.lakestream.internal.schema.Column;
+import dev.lakestream.internal.schema.SchemaHistory;
 import dev.lakestream.internal.schema.StreamSchema;
 import java.io.Serializable;
 import java.util.Collections;
@@ -15,6 +16,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -87,6 +89,10 @@ public record StreamDescriptor(
     return schemas.get(version - 1);
   }
 
+  public SchemaHistory history() {
+    return new SchemaHistory(schemas);
+  }
+
   public <T> T option(Option<T> option) {
     return option.get(options);
   }
@@ -145,6 +151,19 @@ public record StreamDescriptor(
         settings.options(),
         settings.comment(),
         settings.attributes(),
+        dropping,
+        attachment);
+  }
+
+  StreamDescriptor withSchema(StreamSchema next) {
+    return new StreamDescriptor(
+        id,
+        incarnation,
+        logIds,
+        Stream.concat(schemas.stream(), Stream.of(next)).toList(),
+        options,
+        comment,
+        attributes,
         dropping,
         attachment);
   }

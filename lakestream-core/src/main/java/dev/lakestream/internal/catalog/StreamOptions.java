@@ -174,6 +174,21 @@ public final class StreamOptions {
     }
   }
 
+  static void checkColumnChange(StreamDescriptor stream, List<Column> after) {
+    stream.option(FORMAT).checkColumns(after);
+    for (Column key : stream.keyColumns()) {
+      if (after.stream()
+          .noneMatch(
+              c ->
+                  c.equals(
+                      new Column(key.id(), key.name(), key.type(), key.nullable(), c.comment())))) {
+        throw INVALID.error(
+            "Column '%s' is part of the records' keys, and a change would move keys to other partitions. Copy the stream to a new one instead.",
+            key.name());
+      }
+    }
+  }
+
   static void checkChange(StreamId stream, Map<String, String> before, Map<String, String> after) {
     for (Option<?> option : FIXED) {
       if (!option.get(before).equals(option.get(after))) {

@@ -2,6 +2,7 @@ package dev.lakestream.internal.catalog;
 
 import dev.lakestream.api.LakestreamException;
 import dev.lakestream.api.StreamId;
+import dev.lakestream.internal.schema.ColumnEdits;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -46,7 +47,15 @@ public interface Streams {
    * Changes its settings all at once. Raising {@code partitions} adds partitions. If another change
    * comes between, {@code change} is called again.
    */
-  StreamDescriptor alter(StreamId id, UnaryOperator<StreamSettings> change);
+  default StreamDescriptor alter(StreamId id, UnaryOperator<StreamSettings> change) {
+    return alter(id, UnaryOperator.identity(), change);
+  }
+
+  /**
+   * The same, together with a change of columns. Running writers go on with the version they know.
+   */
+  StreamDescriptor alter(
+      StreamId id, UnaryOperator<ColumnEdits> edit, UnaryOperator<StreamSettings> change);
 
   /** Sets the options given and keeps the others. */
   default StreamDescriptor setOptions(StreamId id, Map<String, String> changes) {

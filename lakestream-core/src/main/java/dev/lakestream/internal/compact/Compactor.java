@@ -3,6 +3,7 @@ package dev.lakestream.internal.compact;
 import static java.util.Objects.requireNonNull;
 
 import dev.lakestream.api.LakestreamException;
+import dev.lakestream.internal.catalog.SchemaVersions;
 import dev.lakestream.internal.catalog.StreamDescriptor;
 import dev.lakestream.internal.catalog.StreamOptions;
 import dev.lakestream.internal.log.CompactedRange;
@@ -22,14 +23,16 @@ import org.jspecify.annotations.Nullable;
 /** Carries out one compaction task. Nobody sees its files until the journal takes them. */
 public final class Compactor {
   private final Storage storage;
+  private final SchemaVersions versions;
   private final StreamDescriptor stream;
   private final CompactionTask task;
   private final List<CompactedRange> ranges = new ArrayList<>();
   private @Nullable RangeWriter open;
 
-  private Compactor(Storage storage, StreamDescriptor stream, CompactionTask task) {
+  private Compactor(Storage storage, SchemaVersions versions, CompactionTask task) {
     this.storage = storage;
-    this.stream = stream;
+    this.versions = versions;
+    this.stream = versions.stream();
     this.task = task;
   }
 
@@ -42,11 +45,29 @@ public final class Compactor {
    */
   public static List<CompactedRange> run(
       Storage storage, StreamDescriptor stream, CompactionTask task, BooleanSupplier cancelled) {
-    Compactor compactor = new Compactor(storage, stream, task);
+    Compactor compactor = new Compactor(storage, new SchemaVersions(storage, stream), task);
+    List<CompactedRange> ranges = compactor.run(cancelled);
+    return compactor.isOutgrown()
+        ? run(storage, compactor.versions.stream(), task, cancelled)
+        : ranges;
+  }
+
+  /** Whether it has met a record that is newer than its files' columns, and must start again. */
+  private boolean isOutgrown() {
+    return versions.stream().schemas().size() > stream.schemas().size();
+  }
+
+  private List<CompactedRange> run(BooleanSupplier cancelled) {
     try (StreamScanner<RecordBatch> scanner =
         StreamScanner.ofRecords(storage, TrimPolicy.READ_ANYWAY, ScanListener.NONE)) {
       scanner.add("", new LogSlice(stream, task.partition(), task.from(), task.until()));
-      return compactor.compact(scanner, cancelled);
+      return compact(scanner, cancelled);
+    } catch (ArithmeticException e) {
+      // A widened value shows the same.
+      if (!isOutgrown()) {
+        throw e;
+      }
+      return List.of();
     } catch (LakestreamException e) {
       // Only what has been compacted is ever deleted.
       if (e.kind() != LakestreamException.Kind.DATA_LOSS) {
@@ -54,7 +75,7 @@ public final class Compactor {
       }
       return List.of();
     } finally {
-      compactor.closeRange();
+      closeRange();
     }
   }
 
@@ -73,16 +94,18 @@ public final class Compactor {
       if (open != null
           && previous != null
           && previous.endOffset() == source.baseOffset()
-          && (open.sizeInBytes() >= targetBytes
-              || open.schemaVersion() != source.schemaVersion())) {
+          && open.sizeInBytes() >= targetBytes) {
         finishRange(previous);
       }
       if (open == null) {
-        open = new RangeWriter(storage, stream, task.partition(), source);
+        open = new RangeWriter(storage, versions, task.partition(), source);
       }
       RecordBatch records = step.batch();
       if (records != null) {
         open.write(source, records);
+      }
+      if (isOutgrown()) {
+        return List.of();
       }
       previous = source;
     }

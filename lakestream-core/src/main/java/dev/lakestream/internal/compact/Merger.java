@@ -1,6 +1,7 @@
 package dev.lakestream.internal.compact;
 
 import dev.lakestream.api.LakestreamException;
+import dev.lakestream.internal.catalog.SchemaVersions;
 import dev.lakestream.internal.catalog.StreamDescriptor;
 import dev.lakestream.internal.filter.Filter;
 import dev.lakestream.internal.journal.Removal;
@@ -33,9 +34,10 @@ public final class Merger {
       Storage storage, StreamDescriptor stream, MergeTask task, BooleanSupplier cancelled) {
     List<CompactedRange> ranges = task.ranges();
     CompactedRange first = ranges.get(0);
-    int schemaVersion = ranges.stream().mapToInt(CompactedRange::schemaVersion).max().orElseThrow();
+    SchemaVersions versions = new SchemaVersions(storage, stream);
+    ranges.forEach(range -> versions.reach(range.schemaVersion()));
     try (RangeFiles files =
-        new RangeFiles(storage, stream, first.partition(), first.startOffset(), schemaVersion)) {
+        new RangeFiles(storage, versions.stream(), first.partition(), first.startOffset())) {
       for (CompactedRange range : ranges) {
         if (cancelled.getAsBoolean()) {
           return Optional.empty();

@@ -25,7 +25,7 @@ final class RangeFiles implements AutoCloseable {
   private final StreamDescriptor stream;
   private final LogRef log;
   private final long startOffset;
-  private final int schemaVersion;
+
   private final List<Column> columns;
   // Opened on first use, since an empty file has no place in a table.
   private @Nullable ParquetVectorWriter data;
@@ -33,18 +33,13 @@ final class RangeFiles implements AutoCloseable {
   private long minTimestamp = Long.MAX_VALUE;
   private long maxTimestamp = Long.MIN_VALUE;
 
-  RangeFiles(
-      Storage storage,
-      StreamDescriptor stream,
-      int partition,
-      long startOffset,
-      int schemaVersion) {
+  RangeFiles(Storage storage, StreamDescriptor stream, int partition, long startOffset) {
     this.storage = storage;
     this.stream = stream;
     this.log = stream.log(partition);
     this.startOffset = startOffset;
-    this.schemaVersion = schemaVersion;
-    this.columns = stream.schema(schemaVersion).tableColumns();
+
+    this.columns = stream.history().fileColumns();
   }
 
   /** Those of the data file. */
@@ -89,7 +84,7 @@ final class RangeFiles implements AutoCloseable {
         data == null ? null : data.finish(footer),
         deadLetters == null ? null : deadLetters.finish(footer),
         data == null ? List.of() : data.rowGroupCuts(),
-        schemaVersion,
+        stream.schema().version(),
         minTimestamp,
         maxTimestamp,
         appends.size(),

@@ -2,6 +2,7 @@ package dev.lakestream.internal.compact;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.lakestream.internal.catalog.SchemaVersions;
 import dev.lakestream.internal.catalog.StreamDescriptor;
 import dev.lakestream.internal.catalog.StreamOptions;
 import dev.lakestream.internal.log.Append;
@@ -18,7 +19,9 @@ import dev.lakestream.internal.vector.StructVector;
 import java.util.ArrayList;
 import java.util.List;
 
-/** Writes consecutive WAL sections of one log and one schema version as a compacted range. */
+/**
+ * Writes consecutive WAL sections of one log, whatever their schema versions, as a compacted range.
+ */
 final class RangeWriter implements AutoCloseable {
   private final StreamDescriptor stream;
   private final LogRef log;
@@ -27,17 +30,12 @@ final class RangeWriter implements AutoCloseable {
   private final RowDecoder decoder;
   private final List<Append> appends = new ArrayList<>();
 
-  RangeWriter(Storage storage, StreamDescriptor stream, int partition, IndexRecord first) {
-    this.stream = stream;
+  RangeWriter(Storage storage, SchemaVersions versions, int partition, IndexRecord first) {
+    this.stream = versions.stream();
     this.log = stream.log(partition);
     this.first = first;
-    this.files =
-        new RangeFiles(storage, stream, partition, first.baseOffset(), first.schemaVersion());
-    this.decoder = new RowDecoder(stream, first.schemaVersion(), files.columns());
-  }
-
-  int schemaVersion() {
-    return first.schemaVersion();
+    this.files = new RangeFiles(storage, stream, partition, first.baseOffset());
+    this.decoder = new RowDecoder(versions, stream.option(StreamOptions.REPLAY), files.columns());
   }
 
   long sizeInBytes() {
@@ -53,6 +51,7 @@ final class RangeWriter implements AutoCloseable {
     RowBatch rows =
         decoder.decode(
             log.partition(),
+            source.schemaVersion(),
             records,
             (batch, row, reason) -> {
               if (stream.option(StreamOptions.BAD_RECORDS) == StreamOptions.BadRecords.FAIL) {

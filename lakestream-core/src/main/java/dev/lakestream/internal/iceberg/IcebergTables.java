@@ -13,6 +13,7 @@ import dev.lakestream.internal.store.Storage;
 import dev.lakestream.internal.table.LakeTable;
 import dev.lakestream.internal.table.TableFormat;
 import dev.lakestream.internal.table.TableRole;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Supplier;
 import org.apache.iceberg.HasTableOperations;
@@ -31,6 +32,8 @@ import org.apache.iceberg.exceptions.NoSuchTableException;
 /** Creates, finds and drops the Iceberg tables of streams. */
 public final class IcebergTables implements TableFormat {
   static final String INCARNATION = "lakestream.incarnation";
+
+  private static final String SCHEMA_VERSION = "lakestream.schema-version";
 
   private final Storage storage;
   private final Supplier<Catalog> catalog;
@@ -75,7 +78,7 @@ public final class IcebergTables implements TableFormat {
               find(stream, role)
                   .filter(found -> belongsTo(stream, found))
                   .orElseGet(() -> replace(stream, role));
-          installSchema(table, IcebergSchemas.of(role.columns(stream)));
+          installSchema(table, IcebergSchemas.of(role.columns(stream)), stream.schema().version());
           return table;
         };
     TableIdentifier identifier = identifier(stream, role);
@@ -141,13 +144,19 @@ public final class IcebergTables implements TableFormat {
     }
   }
 
-  private static void installSchema(Table table, Schema schema) {
-    if (!table.schema().sameSchema(schema)) {
+  /** A job that has not heard of the newest version must not put an older one back. */
+  private static void installSchema(Table table, Schema schema, int version) {
+    if (!table.schema().sameSchema(schema)
+        && version >= Integer.parseInt(table.properties().getOrDefault(SCHEMA_VERSION, "0"))) {
       TableOperations operations = ((HasTableOperations) table).operations();
       TableMetadata base = operations.current();
       int lastId = Math.max(base.lastColumnId(), schema.highestFieldId());
       operations.commit(
-          base, TableMetadata.buildFrom(base).setCurrentSchema(schema, lastId).build());
+          base,
+          TableMetadata.buildFrom(base)
+              .setCurrentSchema(schema, lastId)
+              .setProperties(Map.of(SCHEMA_VERSION, Integer.toString(version)))
+              .build());
       table.refresh();
     }
   }

@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  * @param data the records that fit the schema, if any did
  * @param deadLetters the others, if there were any
  * @param rowGroupCuts the first offset of each row group of the data but the first
- * @param schemaVersion the schema that its rows are encoded with on replay
+ * @param schemaVersion the newest version whose fields the data file has
  * @param appendCount how many {@link Append}s its footer lists
  * @param firstAppendMillis none of them is older
  */

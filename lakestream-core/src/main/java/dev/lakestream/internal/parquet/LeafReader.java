@@ -5,6 +5,7 @@ import dev.lakestream.internal.vector.DoubleVector;
 import dev.lakestream.internal.vector.LongVector;
 import dev.lakestream.internal.vector.ValueVector;
 import java.io.IOException;
+import java.math.BigInteger;
 import java.nio.ByteBuffer;
 import java.util.List;
 import org.apache.parquet.column.ColumnDescriptor;
@@ -121,6 +122,12 @@ final class LeafReader {
     for (int row = vector.size(); row < rows && vector.sizeInBytes() < maxBytes; row++) {
       if (values.getCurrentDefinitionLevel() < defined) {
         vector.appendNull();
+      } else if (type == PrimitiveTypeName.INT32 || type == PrimitiveTypeName.INT64) {
+        // A decimal that has been widened since.
+        vector.append(
+            BigInteger.valueOf(
+                    type == PrimitiveTypeName.INT32 ? values.getInteger() : values.getLong())
+                .toByteArray());
       } else {
         ByteBuffer value = values.getBinary().toByteBuffer();
         if (type == PrimitiveTypeName.FIXED_LEN_BYTE_ARRAY) {

@@ -1,6 +1,7 @@
 package dev.lakestream.internal.read;
 
 import dev.lakestream.internal.catalog.StreamOptions;
+import dev.lakestream.internal.catalog.ValueSchemas;
 import dev.lakestream.internal.codec.Format;
 import dev.lakestream.internal.log.CompactedRange;
 import dev.lakestream.internal.schema.Column;
@@ -24,7 +25,11 @@ final class DeclaredRowSource implements BatchSource<RowBatch> {
     this.storage = storage;
     this.declared = declared;
     this.records = new RecordSource(storage, true);
-    this.decoder = new RowDecoder(declared, Format.JSON, StreamOptions.Replay.EXACT, wanted);
+    this.decoder =
+        new RowDecoder(
+            new ValueSchemas.Fixed(declared.columns(), Format.JSON.codec(declared.columns())),
+            StreamOptions.Replay.EXACT,
+            wanted);
     this.listener = listener;
   }
 
@@ -38,6 +43,7 @@ final class DeclaredRowSource implements BatchSource<RowBatch> {
     RowBatch rows =
         decoder.decode(
             slice.partition(),
+            schemaVersion,
             batch,
             (bad, row, reason) ->
                 listener.onDeadLetter(slice.log(), bad.offsets().get(row), reason));

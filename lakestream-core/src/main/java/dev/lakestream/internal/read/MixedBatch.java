@@ -14,7 +14,7 @@ public final class MixedBatch {
   /** For each offset, a position among the rows, or the complement of one among the misfits. */
   private final int[] positions;
 
-  private MixedBatch(LongVector offsets, RowBatch rows, RecordBatch misfits, int[] positions) {
+  MixedBatch(LongVector offsets, RowBatch rows, RecordBatch misfits, int[] positions) {
     this.offsets = offsets;
     this.rows = rows;
     this.misfits = misfits;

@@ -1,6 +1,7 @@
 package dev.lakestream.internal.read;
 
 import dev.lakestream.internal.log.CompactedRange;
+import dev.lakestream.internal.parquet.ParquetObject;
 import dev.lakestream.internal.schema.Column;
 import dev.lakestream.internal.store.Storage;
 import dev.lakestream.internal.vector.LongVector;
@@ -9,10 +10,12 @@ import java.util.List;
 
 /** Typed rows, with each dead letter as the record that it is. */
 final class MixedSource implements BatchSource<MixedBatch> {
+  private final Storage storage;
   private final RowSource rows;
   private final RecordSource records;
 
   MixedSource(Storage storage, List<Column> wanted) {
+    this.storage = storage;
     this.rows = new RowSource(storage, wanted, ScanListener.NONE);
     this.records = new RecordSource(storage, true);
   }
@@ -24,18 +27,18 @@ final class MixedSource implements BatchSource<MixedBatch> {
 
   @Override
   public MixedBatch fromRecords(LogSlice slice, int schemaVersion, RecordBatch batch) {
-    RowDecoder decoder = rows.decoder(slice, schemaVersion);
-    return MixedBatch.of(decoder.decode(slice.partition(), batch, (bad, row, reason) -> {}), batch);
+    return MixedBatch.of(
+        rows.view(slice).decode(slice, schemaVersion, batch, (bad, row, reason) -> {}), batch);
   }
 
-  /** A range with dead letters is replayed, which puts them in order and prunes none by column. */
   @Override
   public Batches<MixedBatch> openCompacted(LogSlice slice, CompactedRange range) {
-    return range.deadLetters() == null
-        ? rows.openCompacted(slice, range).map(MixedBatch::of)
-        : records
-            .openCompacted(slice, range)
-            .map(batch -> fromRecords(slice, range.schemaVersion(), batch));
+    ParquetObject letters = range.deadLetters();
+    return letters == null
+        ? rows.openData(slice, range).map(MixedBatch::of)
+        : new MixedBatches(
+            rows.openData(slice, range),
+            ReplayedRecords.ofDeadLetters(storage, slice.byPositionOnly(), letters));
   }
 
   @Override

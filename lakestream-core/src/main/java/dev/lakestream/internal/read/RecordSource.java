@@ -1,15 +1,20 @@
 package dev.lakestream.internal.read;
 
+import dev.lakestream.internal.catalog.SchemaVersions;
+import dev.lakestream.internal.catalog.StreamRef;
 import dev.lakestream.internal.log.CompactedRange;
 import dev.lakestream.internal.parquet.ParquetObject;
 import dev.lakestream.internal.store.Storage;
 import dev.lakestream.internal.vector.LongVector;
 import dev.lakestream.internal.vector.RecordBatch;
+import java.util.HashMap;
+import java.util.Map;
 
 /** Records as they were written: straight from the WAL, or rebuilt from Parquet. */
 final class RecordSource implements BatchSource<RecordBatch> {
   private final Storage storage;
   private final boolean rebuildsValues;
+  private final Map<StreamRef, SchemaVersions> versions = new HashMap<>();
 
   RecordSource(Storage storage, boolean rebuildsValues) {
     this.rebuildsValues = rebuildsValues;
@@ -40,7 +45,13 @@ final class RecordSource implements BatchSource<RecordBatch> {
 
   private Batches<RecordBatch> openData(LogSlice slice, ParquetObject data, int schemaVersion) {
     return rebuildsValues
-        ? ReplayedRecords.ofData(storage, slice, data, schemaVersion)
+        ? ReplayedRecords.ofData(
+            storage,
+            slice,
+            data,
+            versions.computeIfAbsent(
+                slice.stream().ref(), ref -> new SchemaVersions(storage, slice.stream())),
+            schemaVersion)
         : ReplayedRecords.ofEnvelopes(storage, slice, data);
   }
 

@@ -3,32 +3,33 @@ package dev.lakestream.internal.read;
 import static java.util.Objects.requireNonNull;
 
 import dev.lakestream.api.LakestreamException;
-import dev.lakestream.internal.catalog.StreamDescriptor;
 import dev.lakestream.internal.catalog.StreamOptions;
+import dev.lakestream.internal.catalog.ValueSchemas;
 import dev.lakestream.internal.codec.BadRecordException;
-import dev.lakestream.internal.codec.Format;
 import dev.lakestream.internal.codec.RowCodec;
 import dev.lakestream.internal.log.LogRef;
 import dev.lakestream.internal.schema.Column;
 import dev.lakestream.internal.schema.StreamColumns;
-import dev.lakestream.internal.schema.StreamSchema;
 import dev.lakestream.internal.vector.ByteBuilder;
 import dev.lakestream.internal.vector.BytesVector;
 import dev.lakestream.internal.vector.LongVector;
 import dev.lakestream.internal.vector.RecordBatch;
+import dev.lakestream.internal.vector.Reshaping;
 import dev.lakestream.internal.vector.StructVector;
 import dev.lakestream.internal.vector.ValueVector;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.stream.IntStream;
 
 /**
- * Turns records into rows of the stream's table. Compaction and reads of the WAL both use it, which
- * is why compaction never changes what a read returns. For one thread.
+ * Turns records into rows of the stream's table. Each is decoded under its own schema version, and
+ * then given the wanted columns by field id. Compaction and reads of the WAL both use it, which is
+ * why compaction never changes what a read returns. For one thread.
  */
 public final class RowDecoder {
-  private final List<Column> schemaColumns;
+  private final ValueSchemas schemas;
   private final List<Column> wanted;
-  private final RowCodec codec;
   private final boolean keepsRaw;
   private final ByteBuilder encoded = new ByteBuilder(1024);
 
@@ -37,20 +38,22 @@ public final class RowDecoder {
     void accept(RecordBatch records, int row, String reason);
   }
 
-  /** {@code wanted} is as for {@link StreamScanner#ofRows}. */
-  public RowDecoder(StreamDescriptor stream, int schemaVersion, List<Column> wanted) {
-    this(
-        stream.schema(schemaVersion),
-        stream.option(StreamOptions.FORMAT),
-        stream.option(StreamOptions.REPLAY),
-        wanted);
+  /** The rows of one batch that have one version. */
+  private record Part(int version, List<Column> columns, RowCodec codec, StructVector rows) {}
+
+  /** A batch's good records, and for each its part and its row there. */
+  @SuppressWarnings("ArrayRecordComponent")
+  private record Decoded(RecordBatch records, List<Part> parts, int[] partOf, int[] rowOf) {
+    Part part(int row) {
+      return parts.get(partOf[row]);
+    }
   }
 
-  RowDecoder(StreamSchema schema, Format format, StreamOptions.Replay replay, List<Column> wanted) {
-    this.schemaColumns = schema.columns();
+  /** {@code wanted} is as for {@link StreamScanner#ofRows}, or the columns of a compacted file. */
+  public RowDecoder(ValueSchemas schemas, StreamOptions.Replay replay, List<Column> wanted) {
+    this.schemas = schemas;
     this.wanted = wanted;
-    this.codec = format.codec(schemaColumns);
-    this.keepsRaw = wanted.contains(StreamColumns.RAW) && replay == StreamOptions.Replay.EXACT;
+    this.keepsRaw = replay == StreamOptions.Replay.EXACT;
   }
 
   /** The error for a stream whose bad records are set to fail. */
@@ -60,49 +63,71 @@ public final class RowDecoder {
         offset, log, reason);
   }
 
-  public RowBatch decode(int partition, RecordBatch records, Rejects rejects) {
-    // Every column is decoded, wanted or not: a record is bad, or good, for all readers alike.
-    StructVector rows = StructVector.of(schemaColumns, records.size());
+  /**
+   * Decodes every column, wanted or not: a record is bad, or good, for all readers alike.
+   *
+   * @param written the schema version that the records' writer knew
+   * @throws ArithmeticException as {@link Reshaping} does
+   */
+  public RowBatch decode(int partition, int written, RecordBatch records, Rejects rejects) {
+    Decoded decoded = decodeValues(written, records, rejects);
+    RecordBatch good = decoded.records();
+    List<ValueVector> columns =
+        wanted.stream().map(column -> column(column, partition, decoded)).toList();
+    return new RowBatch(
+        good.offsets(), StructVector.wrap(columns, good.size()), records.logAppendTime());
+  }
+
+  private Decoded decodeValues(int written, RecordBatch records, Rejects rejects) {
     BytesVector values = records.values();
-    RecordBatch good = null;
-    for (int row = 0; row < records.size(); row++) {
+    List<Part> parts = new ArrayList<>();
+    int[] good = new int[records.size()];
+    int[] partOf = new int[good.length];
+    int[] rowOf = new int[good.length];
+    int count = 0;
+    for (int row = 0; row < good.length; row++) {
       try {
-        if (values.isNull(row)) {
-          rows.appendNull();
+        boolean tombstone = values.isNull(row);
+        partOf[count] =
+            partFor(
+                tombstone ? written : schemas.versionOf(written, values, row), parts, good.length);
+        Part part = parts.get(partOf[count]);
+        rowOf[count] = part.rows().size();
+        if (tombstone) {
+          part.rows().appendNull();
         } else {
-          codec.decode(values.data(), values.start(row), values.length(row), rows);
+          part.codec().decode(values.data(), values.start(row), values.length(row), part.rows());
         }
-        if (good != null) {
-          good.appendFrom(records, row);
-        }
+        good[count++] = row;
       } catch (BadRecordException e) {
         rejects.accept(records, row, requireNonNull(e.getMessage()));
-        if (good == null) {
-          good = firstOf(records, row);
-        }
       }
     }
-    RecordBatch kept = good == null ? records : good;
-    List<ValueVector> columns =
-        wanted.stream().map(column -> column(column, partition, kept, rows)).toList();
-    return new RowBatch(
-        kept.offsets(), StructVector.wrap(columns, kept.size()), records.logAppendTime());
+    return new Decoded(
+        count == good.length ? records : records.select(Arrays.copyOf(good, count)),
+        parts,
+        partOf,
+        rowOf);
   }
 
-  private static RecordBatch firstOf(RecordBatch records, int count) {
-    RecordBatch first = RecordBatch.empty(records.size());
-    for (int row = 0; row < count; row++) {
-      first.appendFrom(records, row);
-    }
-    return first;
-  }
-
-  private ValueVector column(Column column, int partition, RecordBatch records, StructVector rows) {
-    for (int i = 0; i < schemaColumns.size(); i++) {
-      if (schemaColumns.get(i).id() == column.id()) {
-        return NestedFields.select(rows.field(i), schemaColumns.get(i).type(), column.type());
+  private int partFor(int version, List<Part> parts, int capacity) {
+    for (int i = 0; i < parts.size(); i++) {
+      if (parts.get(i).version() == version) {
+        return i;
       }
     }
+    List<Column> columns = schemas.columns(version);
+    parts.add(
+        new Part(
+            version,
+            columns,
+            schemas.codec(version),
+            StructVector.of(columns, parts.isEmpty() ? capacity : 0)));
+    return parts.size() - 1;
+  }
+
+  private ValueVector column(Column column, int partition, Decoded decoded) {
+    RecordBatch records = decoded.records();
     if (column.equals(StreamColumns.PARTITION)) {
       return LongVector.repeating(partition, records.size());
     } else if (column.equals(StreamColumns.OFFSET)) {
@@ -112,13 +137,33 @@ public final class RowDecoder {
     } else if (column.equals(StreamColumns.KEY)) {
       return records.keys();
     } else if (column.id() == StreamColumns.HEADERS.id()) {
-      return NestedFields.select(records.headers(), StreamColumns.HEADERS.type(), column.type());
+      return Reshaping.values(records.headers(), StreamColumns.HEADERS.type(), column);
     } else if (column.equals(StreamColumns.TOMBSTONE)) {
       return tombstones(records.values());
     } else if (column.equals(StreamColumns.RAW)) {
-      return inexactValues(records.values(), rows);
+      return inexactValues(decoded);
+    } else if (column.equals(StreamColumns.SCHEMA_VERSION)) {
+      LongVector versions = new LongVector(records.size());
+      IntStream.range(0, records.size())
+          .forEach(row -> versions.append(decoded.part(row).version()));
+      return versions;
     }
-    throw new IllegalArgumentException("The stream has no column " + column);
+    return userColumn(column, decoded);
+  }
+
+  private static ValueVector userColumn(Column column, Decoded decoded) {
+    List<ValueVector> parts =
+        decoded.parts().stream()
+            .map(part -> Reshaping.field(part.rows(), part.columns(), column))
+            .toList();
+    if (parts.size() == 1) {
+      return parts.get(0);
+    }
+    ValueVector merged = ValueVector.of(column.type(), decoded.records().size());
+    for (int row = 0; row < decoded.records().size(); row++) {
+      merged.appendFrom(parts.get(decoded.partOf()[row]), decoded.rowOf()[row]);
+    }
+    return merged;
   }
 
   static LongVector tombstones(BytesVector values) {
@@ -129,10 +174,11 @@ public final class RowDecoder {
     return tombstones;
   }
 
-  private BytesVector inexactValues(BytesVector values, StructVector rows) {
+  private BytesVector inexactValues(Decoded decoded) {
+    BytesVector values = decoded.records().values();
     BytesVector raw = BytesVector.over(values.data(), values.size());
     for (int row = 0; row < values.size(); row++) {
-      if (!keepsRaw || values.isNull(row) || encodesExactly(values, rows, row)) {
+      if (!keepsRaw || values.isNull(row) || encodesExactly(decoded, row)) {
         raw.appendNull();
       } else {
         raw.appendSlice(values.start(row), values.length(row));
@@ -141,9 +187,11 @@ public final class RowDecoder {
     return raw;
   }
 
-  private boolean encodesExactly(BytesVector values, StructVector rows, int row) {
+  private boolean encodesExactly(Decoded decoded, int row) {
+    Part part = decoded.part(row);
     encoded.setSize(0);
-    codec.encode(rows, row, encoded);
+    part.codec().encode(part.rows(), decoded.rowOf()[row], encoded);
+    BytesVector values = decoded.records().values();
     int start = values.start(row);
     return Arrays.equals(
         encoded.array(), 0, encoded.size(), values.data(), start, start + values.length(row));

@@ -2,6 +2,7 @@ package dev.lakestream.internal.read;
 
 import dev.lakestream.api.StreamId;
 import dev.lakestream.internal.catalog.StreamOptions;
+import dev.lakestream.internal.catalog.StreamRef;
 import dev.lakestream.internal.catalog.Streams;
 import dev.lakestream.internal.log.CompactedRange;
 import dev.lakestream.internal.parquet.ParquetObject;
@@ -27,10 +28,8 @@ final class RowSource implements BatchSource<RowBatch> {
   private final Storage storage;
   private final List<Column> wanted;
   private final ScanListener listener;
-  private final Map<DecoderKey, RowDecoder> decoders = new HashMap<>();
+  private final Map<StreamRef, TypedView> views = new HashMap<>();
   private final Set<StreamId> warned = new HashSet<>();
-
-  private record DecoderKey(String incarnation, int schemaVersion) {}
 
   RowSource(Storage storage, List<Column> wanted, ScanListener listener) {
     this.storage = storage;
@@ -46,18 +45,13 @@ final class RowSource implements BatchSource<RowBatch> {
   @Override
   public @Nullable RowBatch fromRecords(LogSlice slice, int schemaVersion, RecordBatch records) {
     RowBatch rows =
-        decoder(slice, schemaVersion)
+        view(slice)
             .decode(
-                slice.partition(),
+                slice,
+                schemaVersion,
                 records,
                 (bad, row, reason) -> reject(slice, bad.offsets().get(row), reason));
     return rows.size() == 0 ? null : rows;
-  }
-
-  RowDecoder decoder(LogSlice slice, int schemaVersion) {
-    return decoders.computeIfAbsent(
-        new DecoderKey(slice.stream().incarnation(), schemaVersion),
-        key -> new RowDecoder(slice.stream(), schemaVersion, wanted));
   }
 
   @Override
@@ -66,12 +60,25 @@ final class RowSource implements BatchSource<RowBatch> {
     if (deadLetters != null) {
       rejectAll(slice.byPositionOnly(), deadLetters);
     }
+    return openData(slice, range);
+  }
+
+  Batches<RowBatch> openData(LogSlice slice, CompactedRange range) {
     ParquetObject data = range.data();
     if (data == null) {
       return () -> null;
     }
-    return new ParquetRows(
-        storage, slice, data, wanted, data.rowCount() == range.endOffset() - range.startOffset());
+    boolean dense = data.rowCount() == range.endOffset() - range.startOffset();
+    return view(slice)
+        .read(
+            slice,
+            range.schemaVersion(),
+            columns -> new ParquetRows(storage, slice, data, columns, dense));
+  }
+
+  TypedView view(LogSlice slice) {
+    return views.computeIfAbsent(
+        slice.stream().ref(), ref -> new TypedView(storage, slice.stream(), wanted));
   }
 
   private void rejectAll(LogSlice slice, ParquetObject deadLetters) {

@@ -30,6 +30,9 @@ public final class StreamColumns {
   /** Why a dead letter does not fit its stream's columns. */
   public static final Column REASON = new Column(11, "reason", ColumnType.STRING, false, null);
 
+  /** The schema version of a row, in files only. It is missing or null for the first version. */
+  public static final Column SCHEMA_VERSION = optional(12, "schema", ColumnType.INT);
+
   public static final List<Column> ALL =
       List.of(PARTITION, OFFSET, TIMESTAMP, KEY, HEADERS, TOMBSTONE, RAW);
 

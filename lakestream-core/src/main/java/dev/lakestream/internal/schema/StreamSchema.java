@@ -21,7 +21,20 @@ public record StreamSchema(int version, List<Column> columns) implements Seriali
   public static StreamSchema create(List<Column> columns) {
     SchemaRules.check(columns);
     return new StreamSchema(
-        1, numbered(columns, new AtomicInteger(StreamColumns.LAST_RESERVED_ID)));
+        1, numbered(withoutIds(columns), new AtomicInteger(StreamColumns.LAST_RESERVED_ID)));
+  }
+
+  private static List<Column> withoutIds(List<Column> columns) {
+    return columns.stream()
+        .map(
+            c ->
+                new Column(
+                    0,
+                    c.name(),
+                    c.type().withChildren(withoutIds(c.type().children())),
+                    c.nullable(),
+                    c.comment()))
+        .toList();
   }
 
   /** The same from a SQL column list. */
@@ -29,10 +42,11 @@ public record StreamSchema(int version, List<Column> columns) implements Seriali
     return create(ColumnParser.parse(columns));
   }
 
-  private static List<Column> numbered(List<Column> columns, AtomicInteger lastId) {
+  /** Gives the next ids to the fields that have none. */
+  static List<Column> numbered(List<Column> columns, AtomicInteger lastId) {
     List<Column> numbered = new ArrayList<>();
     for (Column column : columns) {
-      int id = lastId.incrementAndGet();
+      int id = column.id() == 0 ? lastId.incrementAndGet() : column.id();
       ColumnType type = column.type().withChildren(numbered(column.type().children(), lastId));
       numbered.add(new Column(id, column.name(), type, column.nullable(), column.comment()));
     }

@@ -11,6 +11,7 @@ import dev.lakestream.internal.catalog.StreamDescriptor;
 import dev.lakestream.internal.catalog.StreamSettings;
 import dev.lakestream.internal.catalog.StreamSpec;
 import dev.lakestream.internal.catalog.Streams;
+import dev.lakestream.internal.schema.ColumnEdits;
 import dev.lakestream.internal.schema.StreamSchema;
 import dev.lakestream.internal.store.Key;
 import dev.lakestream.internal.store.MetadataStore;
@@ -101,7 +102,8 @@ public final class UrsaStreams implements Streams {
   }
 
   @Override
-  public StreamDescriptor alter(StreamId id, UnaryOperator<StreamSettings> change) {
+  public StreamDescriptor alter(
+      StreamId id, UnaryOperator<ColumnEdits> edit, UnaryOperator<StreamSettings> change) {
     throw Refusals.of("alter stream " + id);
   }
 
