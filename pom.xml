@@ -195,6 +195,8 @@
                   <exclude>META-INF/software.amazon.awssdk/**</exclude>
                   <exclude>META-INF/versions/**</exclude>
                   <exclude>**/*.proto</exclude>
+                  <exclude>**/*.kotlin_builtins</exclude>
+                  <exclude>META-INF/*.kotlin_module</exclude>
                   <exclude>*.thrift</exclude>
                   <exclude>*.yaml</exclude>
                   <exclude>mime.types</exclude>
@@ -298,6 +300,10 @@
                 <shadedPattern>${bundle.package}.com.kamikaze.</shadedPattern>
               </relocation>
               <relocation>
+                <pattern>com.squareup.</pattern>
+                <shadedPattern>${bundle.package}.com.squareup.</shadedPattern>
+              </relocation>
+              <relocation>
                 <pattern>dev.failsafe.</pattern>
                 <shadedPattern>${bundle.package}.dev.failsafe.</shadedPattern>
               </relocation>
@@ -334,12 +340,20 @@
                 <shadedPattern>${bundle.package}.io.perfmark.</shadedPattern>
               </relocation>
               <relocation>
+                <pattern>kotlin.</pattern>
+                <shadedPattern>${bundle.package}.kotlin.</shadedPattern>
+              </relocation>
+              <relocation>
                 <pattern>me.lemire.</pattern>
                 <shadedPattern>${bundle.package}.me.lemire.</shadedPattern>
               </relocation>
               <relocation>
                 <pattern>net.openhft.</pattern>
                 <shadedPattern>${bundle.package}.net.openhft.</shadedPattern>
+              </relocation>
+              <relocation>
+                <pattern>okio.</pattern>
+                <shadedPattern>${bundle.package}.okio.</shadedPattern>
               </relocation>
               <relocation>
                 <pattern>org.apache.avro.</pattern>
