@@ -22,7 +22,8 @@ public interface StreamCatalog extends AutoCloseable {
   /**
    * Creates a stream and its table.
    *
-   * @param columns as in SQL, such as {@code id BIGINT NOT NULL, tags ARRAY<STRING>}
+   * @param columns as in SQL, such as {@code id BIGINT NOT NULL, tags ARRAY<STRING>}; or empty, if
+   *     the option {@code schema} gives them
    * @param options stream options, such as {@code partitions} and {@code format}
    */
   StreamMetadata createStream(StreamId stream, String columns, Map<String, String> options);

@@ -1,6 +1,7 @@
 package dev.lakestream.api;
 
 import java.util.Map;
+import java.util.Optional;
 
 /** A stream as it was when it was loaded. */
 public interface StreamMetadata {
@@ -13,4 +14,13 @@ public interface StreamMetadata {
 
   /** The options that were set, and always {@code partitions}. */
   Map<String, String> options();
+
+  /**
+   * The schema that producers write values by: its option {@code schema}, or else the .avsc or
+   * .proto text of an Avro or Protobuf stream's columns.
+   */
+  Optional<String> valueSchema();
+
+  /** The .avsc or .proto text of an Avro or Protobuf stream's keys, if it has key columns. */
+  Optional<String> keySchema();
 }

@@ -82,8 +82,7 @@ public final class OwnedStreams implements Streams {
           "Cannot create stream %s: names that end in %s are for dead-letter tables. Choose another.",
           id, DEAD_LETTER_SUFFIX);
     }
-    StreamSchema schema =
-        StreamSchema.create(StreamOptions.requireKey(spec.columns(), spec.options()));
+    StreamSchema schema = StreamSchema.create(ProducerSchemas.columns(id, spec));
     StreamOptions.check(id, spec.options(), schema);
     namespaces.require(id.namespace());
     records.find(key(id)).filter(stored -> stored.value().dropping()).ifPresent(this::finishDrop);

@@ -14,6 +14,7 @@ import java.io.Serializable;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -122,7 +123,23 @@ public record StreamDescriptor(
 
   /** A new codec for values of that schema version. */
   public RowCodec codec(int schemaVersion) {
-    return option(StreamOptions.FORMAT).codec(schema(schemaVersion).columns());
+    List<Column> columns = schema(schemaVersion).columns();
+    return ProducerSchemas.of(id, options)
+        .map(own -> own.codec(columns))
+        .orElseGet(() -> option(StreamOptions.FORMAT).codec(columns, schemas));
+  }
+
+  /** What producers write values by: their own schema, or the .avsc or .proto of its columns. */
+  public Optional<String> valueSchemaText() {
+    return option(StreamOptions.SCHEMA)
+        .or(() -> option(StreamOptions.FORMAT).schemaText(schema().columns(), schemas));
+  }
+
+  /** The .avsc or .proto of its {@link #keyColumns()}, if it has any. */
+  public Optional<String> keySchemaText() {
+    return keyColumns().isEmpty()
+        ? Optional.empty()
+        : option(StreamOptions.FORMAT).schemaText(keyColumns(), List.of());
   }
 
   /**

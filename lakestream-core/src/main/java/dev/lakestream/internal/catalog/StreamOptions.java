@@ -42,7 +42,17 @@ public final class StreamOptions {
   public static final Option<Format> FORMAT =
       Option.choice("format", Format.JSON)
           .describedAs(
-              "`json`, or `raw`: one BYTES or STRING column that is the value itself. Fixed at creation.");
+              "`json`, `avro`, `protobuf`, or `raw`: one BYTES or STRING column that is the value itself. Fixed at creation.");
+  public static final Option<Optional<String>> SCHEMA =
+      new Option<>("schema", "", "the text of a schema", text -> text)
+          .optional()
+          .describedAs(
+              "The producers' own Avro schema, .proto text or JSON Schema, which then gives the columns. Fixed at creation.");
+  public static final Option<Optional<String>> SCHEMA_MESSAGE =
+      new Option<>("schema.message", "", "the name of a message", text -> text)
+          .optional()
+          .describedAs(
+              "Which message of a Protobuf `schema` the records are. By default, its first. Fixed at creation.");
   public static final Option<List<String>> KEY_FIELDS =
       Option.names("key.fields")
           .describedAs(
@@ -96,6 +106,8 @@ public final class StreamOptions {
       List.of(
           PARTITIONS,
           FORMAT,
+          SCHEMA,
+          SCHEMA_MESSAGE,
           KEY_FIELDS,
           PRIMARY_KEY,
           BAD_RECORDS,
@@ -111,7 +123,8 @@ public final class StreamOptions {
   public static final List<String> KEYS = ALL.stream().map(Option::key).toList();
 
   // Stored records and keys were encoded by these.
-  private static final List<Option<?>> FIXED = List.of(FORMAT, KEY_FIELDS, PRIMARY_KEY, REPLAY);
+  private static final List<Option<?>> FIXED =
+      List.of(FORMAT, SCHEMA, SCHEMA_MESSAGE, KEY_FIELDS, PRIMARY_KEY, REPLAY);
 
   private StreamOptions() {}
 
@@ -158,7 +171,7 @@ public final class StreamOptions {
     List<String> key = PRIMARY_KEY.get(options);
     if (FORMAT.get(options) == Format.RAW) {
       throw INVALID.error(
-          "Cannot give stream %s a primary key: its format is raw. Use the json format.", stream);
+          "Cannot give stream %s a primary key: its format is raw. Use another format.", stream);
     }
     if (options.containsKey(KEY_FIELDS.key()) && !KEY_FIELDS.get(options).equals(key)) {
       throw INVALID.error(

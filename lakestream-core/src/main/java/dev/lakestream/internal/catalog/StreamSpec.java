@@ -19,8 +19,10 @@ public record StreamSpec(
     @Nullable String comment,
     Map<String, String> attributes) {
 
-  /** From a SQL column list. */
+  /** From a SQL column list, which may be empty if the option {@code schema} is set. */
   public static StreamSpec of(String columns, Map<String, String> options) {
-    return new StreamSpec(ColumnParser.parse(columns), options, null, Map.of());
+    boolean fromSchema = columns.isBlank() && options.containsKey(StreamOptions.SCHEMA.key());
+    return new StreamSpec(
+        fromSchema ? List.of() : ColumnParser.parse(columns), options, null, Map.of());
   }
 }

@@ -5,11 +5,14 @@ import static dev.lakestream.api.LakestreamException.Kind.INVALID;
 import dev.lakestream.internal.codec.avro.AvroSchema;
 import dev.lakestream.internal.codec.base.ExternalField;
 import dev.lakestream.internal.codec.base.ParsedSchema;
+import dev.lakestream.internal.codec.json.JsonSchema;
+import dev.lakestream.internal.codec.protobuf.ProtobufSchema;
 import dev.lakestream.internal.schema.Column;
 import java.io.Serializable;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -82,14 +85,30 @@ public record ExternalSchema(
     return new CheckedCodec(parse().codec(), streamColumns);
   }
 
+  /**
+   * The same Protobuf schema with another message, chosen as a registry's framing does: the nth
+   * message of the text, then the nth inside that, and so on. No index means the first.
+   */
+  public ExternalSchema withMessageAt(List<Integer> indexes) {
+    return new ExternalSchema(
+        type, text, references, parsing(() -> ProtobufSchema.nameAt(text, indexes)));
+  }
+
   private ParsedSchema parse() {
     Map<String, String> texts = new LinkedHashMap<>();
     references.forEach(reference -> texts.putIfAbsent(reference.name(), reference.text()));
+    return parsing(
+        () ->
+            switch (type) {
+              case AVRO -> AvroSchema.parse(text, texts.values());
+              case PROTOBUF -> new ProtobufSchema(text, texts, message);
+              case JSON -> new JsonSchema(text, texts);
+            });
+  }
+
+  private <T> T parsing(Supplier<T> parser) {
     try {
-      return switch (type) {
-        case AVRO -> AvroSchema.parse(text, texts.values());
-        case PROTOBUF, JSON -> throw new IllegalArgumentException("only Avro is supported");
-      };
+      return parser.get();
     } catch (IllegalArgumentException e) {
       throw INVALID.error(e, "Cannot use the %s schema: %s. Correct it.", type, e.getMessage());
     }

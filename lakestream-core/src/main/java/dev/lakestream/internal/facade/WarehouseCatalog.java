@@ -14,6 +14,7 @@ import dev.lakestream.internal.warehouse.Warehouse;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Collectors;
@@ -25,14 +26,21 @@ public final class WarehouseCatalog implements StreamCatalog {
   private final Set<StreamWriter> openWriters = ConcurrentHashMap.newKeySet();
 
   private record Metadata(
-      StreamId id, int partitionCount, String columns, Map<String, String> options)
+      StreamId id,
+      int partitionCount,
+      String columns,
+      Map<String, String> options,
+      Optional<String> valueSchema,
+      Optional<String> keySchema)
       implements StreamMetadata {
     Metadata(StreamDescriptor stream) {
       this(
           stream.id(),
           stream.partitionCount(),
           Column.toSql(stream.schema().columns()),
-          stream.options());
+          stream.options(),
+          stream.valueSchemaText(),
+          stream.keySchemaText());
     }
   }
 

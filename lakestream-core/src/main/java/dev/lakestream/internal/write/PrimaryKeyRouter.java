@@ -54,7 +54,7 @@ public final class PrimaryKeyRouter {
 
   private LakestreamException refused(String cause) {
     return INVALID.error(
-        "Cannot write a record to stream %s, which has a primary key: %s. Give it a key that is a JSON object of (%s).",
+        "Cannot write a record to stream %s, which has a primary key: %s. Give it a key that holds (%s) in the stream's format.",
         stream.id(), cause, Column.toSql(stream.primaryKey()));
   }
 }

@@ -32,7 +32,7 @@ final class AvroColumns {
   private ExternalField field(Schema schema, boolean topLevel) {
     return switch (schema.getType()) {
       case RECORD ->
-          expansion.enter(
+          expansion.unfold(
               schema, ExternalField.of(ColumnType.BYTES), () -> record(schema, topLevel));
       case UNION -> union(schema, topLevel);
       case ARRAY -> ExternalField.array(field(schema.getElementType(), false));

@@ -17,19 +17,29 @@ public final class Expansion {
   private int fields;
 
   /** The type's field, or {@code whereRecursive} if the type is met inside itself. */
-  public ExternalField enter(
-      Object type, ExternalField whereRecursive, Supplier<ExternalField> unfold) {
-    if (!open.add(type)) {
+  public ExternalField unfold(
+      Object type, ExternalField whereRecursive, Supplier<ExternalField> field) {
+    if (!enter(type)) {
       return whereRecursive;
-    } else if (open.size() > MAX_NESTED_TYPES) {
+    }
+    ExternalField unfolded = field.get();
+    leave(type, unfolded.children().size());
+    return unfolded;
+  }
+
+  /** Returns false, and enters nothing, if the type is met inside itself. */
+  public boolean enter(Object type) {
+    if (open.size() >= MAX_NESTED_TYPES) {
       throw new IllegalArgumentException("it nests more than " + MAX_NESTED_TYPES + " types");
     }
-    ExternalField field = unfold.get();
+    return open.add(type);
+  }
+
+  public void leave(Object type, int fieldCount) {
     open.remove(type);
-    fields += Math.max(1, field.children().size());
+    fields += fieldCount;
     if (fields > MAX_FIELDS) {
       throw new IllegalArgumentException("it unfolds into more than " + MAX_FIELDS + " fields");
     }
-    return field;
   }
 }

@@ -18,6 +18,7 @@ import java.nio.CharBuffer;
 import java.util.Arrays;
 import java.util.List;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /** A record as one JSON object. */
 public final class JsonCodec implements ValueCodec {
@@ -35,8 +36,13 @@ public final class JsonCodec implements ValueCodec {
   private final ValueEncoder encoder;
 
   public JsonCodec(List<Column> columns) {
+    this(columns, null);
+  }
+
+  /** {@code shape} is null unless the columns come from a JSON Schema. */
+  JsonCodec(List<Column> columns, @Nullable Shape shape) {
     decoder = new RowDecoder(columns);
-    encoder = new ValueEncoder(ColumnType.row(columns), false);
+    encoder = new ValueEncoder(ColumnType.row(columns), false, shape);
   }
 
   @Override

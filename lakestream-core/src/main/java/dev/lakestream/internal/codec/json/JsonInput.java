@@ -16,7 +16,7 @@ import java.util.Arrays;
  * <p>Jackson is given characters, not bytes. Its byte parser guesses the charset, lets overlong
  * UTF-8 through, and needs a table of every field name that it has met.
  */
-final class JsonInput implements Closeable {
+public final class JsonInput implements Closeable {
   // Every limit is stated, because Jackson's defaults are global and differ between its versions.
   // Lengths need none: the record is in memory already, and each value is read in linear time.
   private static final JsonFactory FACTORY =
@@ -37,12 +37,12 @@ final class JsonInput implements Closeable {
   private final char[] text;
   private final JsonParser parser;
 
-  JsonInput(char[] text, int length) throws IOException {
+  public JsonInput(char[] text, int length) throws IOException {
     this.text = text;
     this.parser = FACTORY.createParser(text, 0, length);
   }
 
-  JsonParser parser() {
+  public JsonParser parser() {
     return parser;
   }
 

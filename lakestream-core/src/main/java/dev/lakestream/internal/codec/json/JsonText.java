@@ -10,7 +10,7 @@ import dev.lakestream.internal.vector.ByteBuilder;
 import java.time.LocalDate;
 
 /** The stored spellings of scalars, without their quotes. They must never change. */
-final class JsonText {
+public final class JsonText {
   private static final int LONGEST_LONG = 20;
   private static final String SHORT_ESCAPED = "\"\\\b\f\n\r\t";
   private static final String SHORT_ESCAPES = "\"\\bfnrt";
@@ -18,11 +18,11 @@ final class JsonText {
 
   private JsonText() {}
 
-  static void integer(long value, ByteBuilder out) {
+  public static void integer(long value, ByteBuilder out) {
     out.setSize(NumberOutput.outputLong(value, out.reserve(LONGEST_LONG), out.size()));
   }
 
-  static void decimal(long unscaled, int scale, ByteBuilder out) {
+  public static void decimal(long unscaled, int scale, ByteBuilder out) {
     if (unscaled < 0) {
       out.write('-');
     }
@@ -77,7 +77,7 @@ final class JsonText {
   }
 
   /** Escapes only what JSON demands. Returns whether all of the text was ASCII. */
-  static boolean escaped(byte[] text, int start, int length, ByteBuilder out) {
+  public static boolean escaped(byte[] text, int start, int length, ByteBuilder out) {
     int end = start + length;
     int written = start;
     int allBits = 0;

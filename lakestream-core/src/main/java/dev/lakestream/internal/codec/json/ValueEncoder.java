@@ -3,15 +3,19 @@ package dev.lakestream.internal.codec.json;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.lakestream.internal.codec.base.Misfit;
+import dev.lakestream.internal.codec.base.Utf8;
 import dev.lakestream.internal.schema.Column;
 import dev.lakestream.internal.schema.ColumnType;
 import dev.lakestream.internal.vector.ByteBuilder;
+import dev.lakestream.internal.vector.BytesVector;
 import dev.lakestream.internal.vector.ListVector;
 import dev.lakestream.internal.vector.StructVector;
 import dev.lakestream.internal.vector.ValueVector;
+import java.io.IOException;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** Writes the values of one type as JSON. The bytes are a storage format: never change them. */
 final class ValueEncoder {
@@ -25,19 +29,23 @@ final class ValueEncoder {
     void encode(ValueVector vector, int row, ByteBuilder out);
   }
 
-  ValueEncoder(ColumnType type, boolean nullable) {
+  /** With a JSON Schema's {@code shape}, values are spelled as that schema allows. */
+  ValueEncoder(ColumnType type, boolean nullable, @Nullable Shape shape) {
+    List<Column> children = type.children();
+    Shape item = shape == null ? null : shape.itemOrAny();
     this.nullable = nullable;
     this.nonNull =
         switch (type.kind()) {
-          case ROW -> row(type.children());
-          case ARRAY -> array(of(type.children().get(0)));
-          case MAP -> map(type.children().get(0).type(), of(type.children().get(1)));
-          default -> new ScalarEncoder(type, false);
+          case ROW -> row(children, shape);
+          case ARRAY -> array(of(children.get(0), item));
+          case MAP -> map(children.get(0).type(), of(children.get(1), item));
+          default ->
+              shape != null && shape.isFreeForm() ? freeForm() : new ScalarEncoder(type, false);
         };
   }
 
-  private static ValueEncoder of(Column column) {
-    return new ValueEncoder(column.type(), column.nullable());
+  private static ValueEncoder of(Column column, @Nullable Shape shape) {
+    return new ValueEncoder(column.type(), column.nullable(), shape);
   }
 
   void encode(ValueVector vector, int row, ByteBuilder out) {
@@ -50,13 +58,45 @@ final class ValueEncoder {
     }
   }
 
-  private static NonNull row(List<Column> fields) {
-    ValueEncoder[] encoders = fields.stream().map(ValueEncoder::of).toArray(ValueEncoder[]::new);
+  /** Text that is an object or an array is written as one, and any other as a string. */
+  private static NonNull freeForm() {
+    ScalarEncoder string = new ScalarEncoder(ColumnType.STRING, false);
+    Utf8 utf8 = new Utf8();
+    return (vector, row, out) -> {
+      BytesVector texts = (BytesVector) vector;
+      if (isObjectOrArray(texts.string(row).toCharArray())) {
+        utf8.check(texts.data(), texts.start(row), texts.length(row));
+        out.write(texts.data(), texts.start(row), texts.length(row));
+      } else {
+        string.encode(vector, row, out);
+      }
+    };
+  }
+
+  private static boolean isObjectOrArray(char[] text) {
+    if (text.length == 0 || (text[0] != '{' && text[0] != '[')) {
+      return false;
+    }
+    try (JsonInput input = new JsonInput(text, text.length)) {
+      input.parser().nextToken();
+      return input.takeValue().length == text.length;
+    } catch (IOException notJson) {
+      return false;
+    }
+  }
+
+  private static NonNull row(List<Column> fields, @Nullable Shape shape) {
+    ValueEncoder[] encoders =
+        fields.stream()
+            .map(f -> of(f, shape == null ? null : shape.properties().get(f.name())))
+            .toArray(ValueEncoder[]::new);
+    // A property that a schema does not require is seldom allowed to be null.
+    boolean[] omitsNull = new boolean[encoders.length];
     byte[][] prefixes = new byte[encoders.length][];
     for (int index = 0; index < prefixes.length; index++) {
       byte[] name = fields.get(index).name().getBytes(UTF_8);
       ByteBuilder prefix = new ByteBuilder(0);
-      prefix.write(index == 0 ? '{' : ',');
+      omitsNull[index] = shape != null && !shape.required().contains(fields.get(index).name());
       prefix.write('"');
       JsonText.escaped(name, 0, name.length, prefix);
       prefix.write('"');
@@ -65,7 +105,14 @@ final class ValueEncoder {
     }
     return (vector, row, out) -> {
       StructVector rows = (StructVector) vector;
+      out.write('{');
+      int start = out.size();
       for (int index = 0; index < encoders.length; index++) {
+        if (omitsNull[index] && rows.field(index).isNull(row)) {
+          continue;
+        } else if (out.size() > start) {
+          out.write(',');
+        }
         out.write(prefixes[index]);
         try {
           encoders[index].encode(rows.field(index), row, out);
