@@ -358,8 +358,6 @@ class CatalogTest extends LakeTest {
       {"CREATE TABLE u (id INT, epoch INT METADATA)", "no metadata 'epoch'"},
       {"CREATE VIEW u AS SELECT 1", "CREATE TEMPORARY VIEW"},
       {"CREATE FUNCTION f AS 'a.B'", "CREATE TEMPORARY FUNCTION"},
-      {"CREATE TABLE u (id INT) WITH ('format'='avro')", "set 'value.format' = 'avro'"},
-      {"CREATE TABLE u (id INT) WITH ('format'='protobuf')", "set 'value.format' = 'protobuf'"},
       {"CREATE TABLE u (id INT) WITH ('format'='cvs')", "identifier 'cvs'"},
       {"CREATE TABLE u (id INT) WITH ('format'='csv', 'csv.nope'='1')", "csv.nope"},
       {

@@ -4,18 +4,13 @@ import static dev.lakestream.api.LakestreamException.Kind.INVALID;
 
 import dev.lakestream.api.StreamId;
 import dev.lakestream.flink.internal.table.LakestreamTableFactory;
-import dev.lakestream.internal.catalog.StreamOptions;
 import dev.lakestream.internal.warehouse.WarehouseConfig;
 import java.util.Map;
-import java.util.Set;
 import java.util.regex.Pattern;
 import org.apache.flink.table.factories.FactoryUtil;
 
 /** The options that a temporary table may have, but a stored one may not. */
 final class OptionRules {
-  /** As 'format', these names are reserved for formats that the stream itself understands. */
-  private static final Set<String> RESERVED = Set.of("avro", "protobuf");
-
   private static final Pattern SECRET_NAME =
       Pattern.compile(
           "password|secret|token(?![.\\w-])|user[.-]info|jaas|api-?key|keystore\\.key",
@@ -31,12 +26,6 @@ final class OptionRules {
       throw INVALID.error(
           "Cannot store %s with 'connector' = '%s': every table of a lakestream catalog is a stream. Write CREATE TEMPORARY TABLE instead, or, for a stream LIKE such a table, add (EXCLUDING OPTIONS).",
           id, connector);
-    }
-    String format = options.getOrDefault(StreamOptions.FORMAT.key(), "");
-    if (RESERVED.contains(format)) {
-      throw INVALID.error(
-          "Cannot give stream %s the format '%s': its own formats are json and raw. To write Flink's %s format to a raw stream, set 'value.format' = '%s'.",
-          id, format, format, format);
     }
     options.forEach(
         (key, value) -> {

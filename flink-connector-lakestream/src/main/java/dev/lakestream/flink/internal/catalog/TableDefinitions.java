@@ -42,7 +42,8 @@ final class TableDefinitions {
     OptionRules.check(id, table.getOptions());
     StoredOptions options = StoredOptions.of(id, table, formats);
     ResolvedSchema schema = table.getResolvedSchema();
-    if (schema.getColumns().stream().noneMatch(column -> column.isPhysical())) {
+    if (schema.getColumns().stream().noneMatch(column -> column.isPhysical())
+        && !options.stream().containsKey(StreamOptions.SCHEMA.key())) {
       throw INVALID.error(
           "Table %s needs a column that is neither computed nor metadata. Add one.", id);
     }

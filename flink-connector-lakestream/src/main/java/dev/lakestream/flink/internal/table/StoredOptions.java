@@ -6,11 +6,14 @@ import dev.lakestream.api.StreamId;
 import dev.lakestream.flink.internal.table.sink.SinkOptions;
 import dev.lakestream.flink.internal.table.source.SourceOptions;
 import dev.lakestream.internal.catalog.StreamOptions;
+import dev.lakestream.internal.codec.Format;
 import dev.lakestream.internal.option.Option;
 import dev.lakestream.internal.warehouse.WarehouseConfig;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import org.apache.flink.configuration.Configuration;
@@ -58,7 +61,10 @@ public record StoredOptions(
     ResolvedSchema schema = table.getResolvedSchema();
     TableFormats formats = new TableFormats(helper, schema, true);
     String format = formats.valueName();
-    boolean formatted = format != null && !formats.isPlain("json") && !formats.isPlain("raw");
+    boolean formatted =
+        format != null
+            && Arrays.stream(Format.values())
+                .noneMatch(own -> formats.isPlain(own.name().toLowerCase(Locale.ROOT)));
     boolean upsert = schema.getPrimaryKey().isPresent();
     if (formatted) {
       upsert = TableFormats.isUpsert(schema, formats.discover().value(), true);
