@@ -371,10 +371,6 @@ class CatalogTest extends LakeTest {
         "CREATE TABLE u (a INT PRIMARY KEY NOT ENFORCED, b INT) WITH ('primary-key'='b')",
         "Leave that option out"
       },
-      {"ALTER TABLE t ADD x INT", "Cannot change the physical columns"},
-      {"ALTER TABLE t MODIFY id BIGINT", "Cannot change the physical columns"},
-      {"ALTER TABLE t MODIFY id INT COMMENT 'new'", "Cannot change the physical columns"},
-      {"ALTER TABLE t RENAME id TO x", "Cannot change the physical columns"},
       {"ALTER TABLE t ADD epoch INT METADATA", "no metadata 'epoch'"},
       {"ALTER TABLE t SET ('partitions'='1')", "Cannot reduce"},
       {"ALTER TABLE t SET ('primary-key'='id')", "fixed at creation"},

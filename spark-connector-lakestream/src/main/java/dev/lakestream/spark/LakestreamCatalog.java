@@ -5,6 +5,7 @@ import static dev.lakestream.api.LakestreamException.Kind.INVALID;
 import dev.lakestream.api.LakestreamException;
 import dev.lakestream.api.StreamId;
 import dev.lakestream.internal.catalog.StreamDescriptor;
+import dev.lakestream.spark.internal.catalog.ColumnChanges;
 import dev.lakestream.spark.internal.catalog.CreatedTable;
 import dev.lakestream.spark.internal.catalog.Ddl;
 import dev.lakestream.spark.internal.catalog.NamespaceCatalog;
@@ -108,10 +109,18 @@ public final class LakestreamCatalog extends NamespaceCatalog
   @Override
   public Table alterTable(Identifier table, TableChange... changes) throws NoSuchTableException {
     Operations.refuseSystemTable(config(), table);
-    StreamId id = existing(table).id();
+    StreamDescriptor stream = existing(table);
+    StreamId id = stream.id();
     return new StreamTable(
         config(),
-        ask(warehouse -> warehouse.streams().alter(id, before -> Ddl.apply(id, before, changes))));
+        ask(
+            warehouse ->
+                warehouse
+                    .streams()
+                    .alter(
+                        id,
+                        columns -> ColumnChanges.apply(stream, columns, changes),
+                        before -> Ddl.apply(id, before, changes))));
   }
 
   @Override

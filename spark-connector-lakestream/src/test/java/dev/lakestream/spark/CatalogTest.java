@@ -130,7 +130,7 @@ class CatalogTest {
           CREATE TABLE lake.ddl.t AS SELECT INTERVAL 1 DAY AS a       | column 'a' of type INTERVAL
           CREATE OR REPLACE TABLE lake.ddl.old AS SELECT 1 AS a       | Cannot replace
           REPLACE TABLE lake.ddl.old (a INT)                          | Cannot replace
-          ALTER TABLE lake.ddl.old ADD COLUMN b INT                   | AddColumn
+          ALTER TABLE lake.ddl.old ADD COLUMN b INT DEFAULT 1         | a DEFAULT
           ALTER TABLE lake.ddl.old RENAME TO ddl.t                    | Cannot rename
           ALTER TABLE lake.ddl.old UNSET TBLPROPERTIES ('partitions') | Cannot unset
           ALTER TABLE lake.ddl.old UNSET TBLPROPERTIES ('fresh')      | Unknown option 'fresh'

@@ -172,6 +172,20 @@ public record StreamDescriptor(
         attachment);
   }
 
+  /** The stream for a writer that encodes that version, and so must label its records with it. */
+  public StreamDescriptor atSchemaVersion(int version) {
+    return new StreamDescriptor(
+        id,
+        incarnation,
+        logIds,
+        schemas.subList(0, schema(version).version()),
+        options,
+        comment,
+        attributes,
+        dropping,
+        attachment);
+  }
+
   StreamDescriptor withSchema(StreamSchema next) {
     return new StreamDescriptor(
         id,

@@ -188,7 +188,12 @@ final class LakestreamCatalog extends TablesOnlyCatalog {
       throws TableNotExistException {
     if (isPresent(path, ignoreIfMissing)) {
       TableAlteration alteration = alterationOf(path, table);
-      warehouse().streams().alter(idOf(path), current -> alteration.apply(current, changes));
+      warehouse()
+          .streams()
+          .alter(
+              idOf(path),
+              columns -> alteration.apply(columns, changes),
+              current -> alteration.apply(current, changes));
     }
   }
 

@@ -8,6 +8,7 @@ import dev.lakestream.internal.catalog.StreamDescriptor;
 import dev.lakestream.internal.catalog.StreamOptions;
 import dev.lakestream.internal.catalog.StreamSettings;
 import dev.lakestream.internal.catalog.StreamSpec;
+import dev.lakestream.internal.schema.ColumnEdits;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -24,6 +25,15 @@ import org.apache.flink.table.catalog.TableChange;
  * @param formats where its formats are looked for
  */
 record TableAlteration(StreamDescriptor stream, ResolvedCatalogTable table, ClassLoader formats) {
+
+  /** The columns of a table with a Flink format are only Flink's, and stay as they are. */
+  ColumnEdits apply(ColumnEdits columns, List<TableChange> changes) {
+    if (SchemaAttributes.isFormatted(stream.attributes())) {
+      checkSameColumns();
+      return columns;
+    }
+    return new ColumnChanges(table.getResolvedSchema(), changes).apply(columns);
+  }
 
   /** Makes only these changes, so that what another session has set meanwhile is kept. */
   StreamSettings apply(StreamSettings current, List<TableChange> changes) {
@@ -46,6 +56,7 @@ record TableAlteration(StreamDescriptor stream, ResolvedCatalogTable table, Clas
 
   /** Takes the whole definition, the comment included. */
   StreamSettings replace(StreamSettings current) {
+    checkSameColumns();
     StreamSpec spec = check(current, table.getOptions());
     return new StreamSettings(
         spec.options(), spec.comment(), merge(current, spec, TableDefinitions.VERSION));
@@ -53,10 +64,6 @@ record TableAlteration(StreamDescriptor stream, ResolvedCatalogTable table, Clas
 
   private StreamSpec check(StreamSettings current, Map<String, String> options) {
     ResolvedSchema schema = table.getResolvedSchema();
-    if (!SchemaAttributes.physicalColumns(schema)
-        .equals(SchemaAttributes.physicalColumns(stream))) {
-      throw fixed("the physical columns");
-    }
     List<String> key = SchemaAttributes.primaryKey(stream);
     if (!SchemaAttributes.primaryKey(schema).equals(key)) {
       throw fixed("the PRIMARY KEY");
@@ -81,6 +88,13 @@ record TableAlteration(StreamDescriptor stream, ResolvedCatalogTable table, Clas
           stream.id());
     }
     return spec;
+  }
+
+  private void checkSameColumns() {
+    if (!SchemaAttributes.physicalColumns(table.getResolvedSchema())
+        .equals(SchemaAttributes.physicalColumns(stream))) {
+      throw fixed("the physical columns");
+    }
   }
 
   private void checkResettable(String key, Map<String, String> options) {

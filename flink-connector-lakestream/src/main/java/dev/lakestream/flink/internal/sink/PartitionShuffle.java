@@ -43,6 +43,7 @@ final class PartitionShuffle {
   private static final int KEY = 4;
   private static final int VALUE = 5;
   private static final int HEADERS = 6;
+  private static final int SCHEMA_VERSION = 7;
   private static final TypeInformation<?> BYTES = Types.PRIMITIVE_ARRAY(Types.BYTE);
   private static final TypeInformation<Row> PACKED =
       Types.ROW(
@@ -52,7 +53,8 @@ final class PartitionShuffle {
           Types.LONG,
           BYTES,
           BYTES,
-          Types.OBJECT_ARRAY(Types.ROW(Types.STRING, BYTES)));
+          Types.OBJECT_ARRAY(Types.ROW(Types.STRING, BYTES)),
+          Types.INT);
 
   private PartitionShuffle() {}
 
@@ -73,8 +75,19 @@ final class PartitionShuffle {
   /** What the writer uses in place of the sink's own encoding. */
   @SuppressWarnings("unchecked") // see add
   static <T> Encoding<T> unpacking() {
-    return (Encoding<T>)
-        new Encoding<Row>(row -> row.getFieldAs(STREAM), stream -> PartitionShuffle::unpack, null);
+    return (Encoding<T>) new Encoding<Row>(row -> row.getFieldAs(STREAM), new Unpacking(), null);
+  }
+
+  private record Unpacking() implements RecordEncoder.Factory<Row> {
+    @Override
+    public int schemaVersion(Row row) {
+      return row.<Integer>getFieldAs(SCHEMA_VERSION);
+    }
+
+    @Override
+    public RecordEncoder<Row> forStream(StreamDescriptor stream) {
+      return PartitionShuffle::unpack;
+    }
   }
 
   private static void unpack(Row row, @Nullable Long unused, RecordWriter writer) {
@@ -156,7 +169,8 @@ final class PartitionShuffle {
               Outlet.copy(value, valueLength),
               headers.stream()
                   .map(header -> Row.of(header.key(), header.value()))
-                  .toArray(Row[]::new)));
+                  .toArray(Row[]::new),
+              stream.schema().version()));
     }
 
     private int partitionOf(

@@ -2,6 +2,8 @@ package dev.lakestream.flink.internal.sink;
 
 import dev.lakestream.api.Header;
 import dev.lakestream.internal.catalog.StreamDescriptor;
+import dev.lakestream.internal.catalog.StreamOptions;
+import dev.lakestream.internal.codec.Format;
 import dev.lakestream.internal.write.RecordWriter;
 import java.io.Serializable;
 import java.util.List;
@@ -17,6 +19,21 @@ public interface RecordEncoder<T> {
   interface Factory<T> extends Serializable {
     /** Called once in each subtask, first. */
     default void open(InitializationContext context) throws Exception {}
+
+    /**
+     * The schema version to write a stream under, when that has just been loaded. Bytes that name
+     * their fields can follow its changes; no others can.
+     *
+     * @param first its version when this subtask first wrote to it
+     */
+    default int schemaVersion(StreamDescriptor stream, int first) {
+      return stream.option(StreamOptions.FORMAT) == Format.JSON ? stream.schema().version() : first;
+    }
+
+    /** The version of an element that was encoded already, or 0. */
+    default int schemaVersion(T element) {
+      return 0;
+    }
 
     /** Called again whenever the stream is loaded again. */
     RecordEncoder<T> forStream(StreamDescriptor stream);

@@ -31,6 +31,7 @@ final class Router<T> implements AutoCloseable {
   private final Outlet outlet;
   private final Map<StreamId, StreamRef> named = new HashMap<>();
   private final Map<String, Target> targets = new HashMap<>();
+  private final Map<StreamRef, Integer> firstVersions = new HashMap<>();
   private Future<?> targetsExpired;
 
   /** {@code namedStreams} are never exchanged for new streams of the same names. */
@@ -72,10 +73,17 @@ final class Router<T> implements AutoCloseable {
           "Cannot write a record to %s: its stream is null. Name a stream for each record, or filter such records out before the sink.",
           config.streams());
     }
-    Target target = targets.get(name);
+    int stated = encoding.encoders().schemaVersion(element);
+    String key = stated == 0 ? name : name + "@" + stated;
+    Target target = targets.get(key);
     if (target == null) {
-      target = new Target(load(StreamId.parse(name)));
-      targets.put(name, target);
+      StreamDescriptor stream = load(StreamId.parse(name));
+      int first = firstVersions.computeIfAbsent(stream.ref(), ref -> stream.schema().version());
+      target =
+          new Target(
+              stream.atSchemaVersion(
+                  stated != 0 ? stated : encoding.encoders().schemaVersion(stream, first)));
+      targets.put(key, target);
     }
     target.write(element, timestamp);
   }
@@ -139,7 +147,7 @@ final class Router<T> implements AutoCloseable {
               : partition;
       if (chosen >= stream.partitionCount()) {
         // Whoever chose it may know of the partition before we do.
-        stream = load(stream.id());
+        stream = load(stream.id()).atSchemaVersion(stream.schema().version());
       }
       outlet.append(stream, chosen, timestampMillis, key, keyLength, value, valueLength, headers);
     }

@@ -91,9 +91,9 @@ public final class Ddl {
           Option.checkKnown(List.of(unset.property()), StreamOptions.KEYS, "stream " + stream);
         }
         after.remove(unset.property());
-      } else {
+      } else if (!(change instanceof TableChange.ColumnChange)) {
         throw INVALID.error(
-            "Cannot apply %s to stream %s: only its properties and its comment can change. Create another stream.",
+            "Cannot apply %s to stream %s: only its columns, properties and comment can change. Create another stream.",
             change.getClass().getSimpleName(), stream);
       }
     }
