@@ -3,6 +3,8 @@ package dev.lakestream.internal.delta;
 import dev.lakestream.internal.catalog.StreamDescriptor;
 import dev.lakestream.internal.schema.Column;
 import dev.lakestream.internal.schema.ColumnType;
+import dev.lakestream.internal.schema.SchemaHistory;
+import dev.lakestream.internal.schema.StreamSchema;
 import dev.lakestream.internal.table.TableRole;
 import io.delta.kernel.internal.actions.Format;
 import io.delta.kernel.internal.actions.Metadata;
@@ -26,7 +28,8 @@ import io.delta.kernel.types.StructField;
 import io.delta.kernel.types.StructType;
 import io.delta.kernel.types.TimestampNTZType;
 import io.delta.kernel.types.TimestampType;
-import java.util.HashMap;
+import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -34,7 +37,6 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
 
 /**
  * The Delta metadata and protocol for a table's columns. It asks readers for as little as it can.
@@ -44,36 +46,41 @@ import java.util.stream.Stream;
  */
 final class DeltaSchema {
   private static final String SCHEMA_VERSION = "lakestream.schema-version";
-  private static final Pattern NEEDS_MAPPING = Pattern.compile("[ ,;{}()\n\t=]");
+  private static final Pattern MAPPED_CHARACTERS = Pattern.compile("[ ,;{}()\n\t=]");
 
-  private final StreamDescriptor stream;
+  private final String incarnation;
+  private final SchemaHistory history;
   private final List<Column> columns;
   private final int version;
   private final boolean mapped;
-  private final Map<Integer, String> firstNames = new HashMap<>();
 
   /** The fields, at any depth, of this and every earlier version: features are never taken back. */
-  private final List<Column> fieldsEver;
+  private final List<Column> fieldsEver = new ArrayList<>();
 
   DeltaSchema(StreamDescriptor stream, TableRole role) {
-    this.stream = stream;
-    this.columns = role.columns(stream);
-    boolean evolves = role == TableRole.DATA;
-    this.version = evolves ? stream.schema().version() : 1;
-    this.fieldsEver =
-        evolves
-            ? stream.schemas().stream().flatMap(schema -> flatten(schema.tableColumns())).toList()
-            : flatten(columns).toList();
-    fieldsEver.forEach(field -> firstNames.putIfAbsent(field.id(), field.name()));
-    this.mapped =
-        flatten(columns).filter(f -> f.name().equals(firstNames.get(f.id()))).count()
-                < firstNames.size()
-            || fieldsEver.stream().anyMatch(field -> NEEDS_MAPPING.matcher(field.name()).find());
+    List<List<Column>> versions =
+        role == TableRole.DATA
+            ? stream.schemas().stream().map(StreamSchema::tableColumns).toList()
+            : List.of(role.columns(stream));
+    incarnation = stream.incarnation();
+    history = stream.history();
+    columns = role.columns(stream);
+    version = versions.size();
+
+    boolean dropped = false;
+    Set<Integer> ids = new HashSet<>();
+    for (List<Column> each : versions) {
+      List<Column> fields = SchemaHistory.flatten(each).toList();
+      fields.forEach(field -> ids.add(field.id()));
+      dropped |= fields.size() < ids.size();
+      fieldsEver.addAll(fields);
+    }
+    mapped = dropped || fieldsEver.stream().anyMatch(this::needsMapping);
   }
 
-  private static Stream<Column> flatten(List<Column> fields) {
-    return fields.stream()
-        .flatMap(field -> Stream.concat(Stream.of(field), flatten(field.type().children())));
+  private boolean needsMapping(Column field) {
+    return !field.name().equals(history.physicalName(field))
+        || MAPPED_CHARACTERS.matcher(field.name()).find();
   }
 
   /** Positive if these columns are newer than the table's, and negative if they are older. */
@@ -105,7 +112,7 @@ final class DeltaSchema {
 
   Metadata metadata(String tableId, Optional<Long> createdMillis) {
     Map<String, String> properties = new TreeMap<>();
-    properties.put("lakestream.incarnation", stream.incarnation());
+    properties.put("lakestream.incarnation", incarnation);
     properties.put(SCHEMA_VERSION, Integer.toString(version));
     // The stream columns come last, and readers would use the statistics of only the first 32.
     properties.put("delta.dataSkippingNumIndexedCols", "-1");
@@ -146,7 +153,7 @@ final class DeltaSchema {
     if (mapped) {
       metadata.putLong(ColumnMapping.COLUMN_MAPPING_ID_KEY, field.id());
       metadata.putString(
-          ColumnMapping.COLUMN_MAPPING_PHYSICAL_NAME_KEY, firstNames.get(field.id()));
+          ColumnMapping.COLUMN_MAPPING_PHYSICAL_NAME_KEY, history.physicalName(field));
     }
     return metadata.build();
   }
