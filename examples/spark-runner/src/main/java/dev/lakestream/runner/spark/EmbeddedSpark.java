@@ -21,7 +21,8 @@ import org.jspecify.annotations.Nullable;
 import scala.jdk.javaapi.CollectionConverters;
 
 /**
- * Spark SQL in this process, with the streams as {@code lake} and their tables as {@code iceberg}.
+ * Spark SQL in this process, with the streams as {@code lake} and their tables as {@code iceberg}
+ * and {@code delta}.
  */
 final class EmbeddedSpark implements SqlSession {
   private static final String LOOPBACK = "127.0.0.1";
@@ -57,6 +58,12 @@ final class EmbeddedSpark implements SqlSession {
     // A script should see what is committed while it runs.
     iceberg.putIfAbsent("cache-enabled", "false");
     addCatalog(conf, "iceberg", IcebergCatalog.class.getName(), iceberg);
+    conf.set("spark.sql.extensions", "io.delta.sql.DeltaSparkSessionExtension")
+        .set("spark.sql.catalog.spark_catalog", "org.apache.spark.sql.delta.catalog.DeltaCatalog")
+        // Delta would read its log in 50 tasks, and list a table's folder in 10,000.
+        .setIfMissing("spark.sql.sources.parallelPartitionDiscovery.parallelism", "2")
+        .setIfMissing("spark.databricks.delta.snapshotPartitions", "2");
+    addCatalog(conf, "delta", DeltaTablesCatalog.class.getName(), config.toOptions());
     spark = SparkSession.builder().config(conf).getOrCreate();
   }
 
