@@ -22,7 +22,9 @@ public final class FlinkRoundTrip {
             EnvironmentSettings.newInstance().inBatchMode().withConfiguration(settings).build());
     flink.executeSql("CREATE CATALOG lake WITH ('type' = 'lakestream', 'warehouse' = 'lake')");
     flink.executeSql("CREATE DATABASE lake.shop");
-    flink.executeSql("CREATE TABLE lake.shop.orders (id INT, item STRING) WITH ('partitions'='1')");
+    flink.executeSql(
+        "CREATE TABLE lake.shop.orders (id INT, item STRING)"
+            + " WITH ('partitions' = '1', 'table.formats' = 'iceberg,delta')");
     flink.executeSql(
         "CREATE TABLE files (id INT, item STRING) WITH"
             + " ('connector' = 'filesystem', 'format' = 'avro', 'path' = '%s')"
@@ -31,7 +33,15 @@ public final class FlinkRoundTrip {
     flink.executeSql("INSERT INTO lake.shop.orders SELECT * FROM files").await();
 
     try (Warehouse warehouse = Warehouse.open(WarehouseConfig.of(Map.of("warehouse", "lake")))) {
-      warehouse.materializer().compactAll(warehouse.streams().load(StreamId.parse("shop.orders")));
+      var stream = warehouse.streams().load(StreamId.parse("shop.orders"));
+      warehouse.materializer().compactAll(stream);
+      // Delta then writes a checkpoint, and has only that to read the files from.
+      warehouse.tables().open(stream).forEach(table -> table.expire(Long.MAX_VALUE));
+      System.out.println(
+          "Tables with data: "
+              + warehouse.tables().open(stream).stream()
+                  .filter(table -> table.fetchNamedObjects().toString().contains("/_data/"))
+                  .count());
     }
     flink
         .executeSql("SELECT * FROM lake.shop.orders")

@@ -34,9 +34,11 @@ class NeighboursIT {
 
     assertThat(out.lines().filter(line -> line.startsWith("+I")))
         .containsExactly("+I[1, tea]", "+I[2, rice]");
-    assertThat(out).contains("Avro 1.11.", "Apache Iceberg 1.");
+    assertThat(out).contains("Avro 1.11.", "Apache Iceberg 1.", "Tables with data: 2");
     assertThat(folder.resolve("lake"))
         .isDirectoryRecursivelyContaining("glob:**.parquet")
-        .isDirectoryRecursivelyContaining("glob:**/snap-*.avro");
+        .isDirectoryRecursivelyContaining("glob:**/snap-*.avro")
+        .isDirectoryRecursivelyContaining("glob:**/_delta_log/*01.json")
+        .isDirectoryRecursivelyContaining("glob:**/_delta_log/*01.checkpoint.parquet");
   }
 }
