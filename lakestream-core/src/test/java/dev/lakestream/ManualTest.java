@@ -54,7 +54,8 @@ class ManualTest {
 
   @Test
   void everyCatalogOptionAndStreamColumnIsListed() throws IOException {
-    String pages = page("warehouses.md") + page("attached.md") + page("streams.md");
+    String pages =
+        page("warehouses.md") + page("attached.md") + page("streams.md") + page("tables.md");
     Stream.concat(WarehouseConfig.KEYS.stream(), StreamColumns.ALL.stream().map(Column::name))
         .forEach(
             name ->
