@@ -14,6 +14,7 @@ import dev.lakestream.internal.schema.StreamSchema;
 import dev.lakestream.internal.store.Documents;
 import dev.lakestream.internal.store.Key;
 import dev.lakestream.internal.store.Storage;
+import dev.lakestream.internal.store.StoredJson;
 import java.net.URLEncoder;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -31,10 +32,15 @@ import java.util.stream.Stream;
 public final class OwnedStreams implements Streams {
   private static final Key LOG_ID_GENERATOR = Key.of("/stream-id-generator");
 
+  private static final String DROPPED = "/lakestream/dropped";
+
   private final Storage storage;
   private final OwnedNamespaces namespaces;
   private final StreamTables tables;
   private final Documents<StreamDescriptor> records;
+
+  /** A stream as it was when it was dropped, and when that was by the store's clock. */
+  public record Drop(StreamDescriptor stream, long millis) {}
 
   public OwnedStreams(Storage storage, StreamTables tables) {
     this.storage = storage;
@@ -154,6 +160,48 @@ public final class OwnedStreams implements Streams {
                     .asDropping()));
   }
 
+  /** The stream as it is now. A write proves that the answer is not stale. */
+  public StreamDescriptor confirm(StreamRef ref) {
+    return records
+        .update(
+            key(ref.id()),
+            stored ->
+                stored
+                    .filter(found -> found.ref().equals(ref) && !found.dropping())
+                    .orElseThrow(() -> missing(ref.id())))
+        .value();
+  }
+
+  /** The streams whose drop has begun and not ended. */
+  public List<StreamDescriptor> listDropping() {
+    return namespaces.list().stream()
+        .flatMap(namespace -> records.children(folder(namespace)).stream())
+        .map(Documents.Stored::value)
+        .filter(StreamDescriptor::dropping)
+        .toList();
+  }
+
+  public List<Drop> listDropped() {
+    return storage.metadata().children(DROPPED).stream()
+        .map(
+            entry ->
+                new Drop(
+                    StoredJson.read(
+                        entry.value(),
+                        StreamDescriptor.class,
+                        "metadata record " + entry.key().path()),
+                    entry.createdMillis()))
+        .toList();
+  }
+
+  /** Ends the stream's drop, if one has begun. */
+  public void finishDrop(StreamRef ref) {
+    records
+        .find(key(ref.id()))
+        .filter(stored -> stored.value().ref().equals(ref) && stored.value().dropping())
+        .ifPresent(this::finishDrop);
+  }
+
   private void finishDrop(Documents.Stored<StreamDescriptor> stored) {
     StreamDescriptor stream = stored.value();
     stream.logs().forEach(log -> Fences.raise(storage, log));
@@ -226,7 +274,7 @@ public final class OwnedStreams implements Streams {
   }
 
   private static Key droppedKey(StreamRef ref) {
-    return Key.of("/lakestream/dropped/" + ref.incarnation());
+    return Key.of(DROPPED + "/" + ref.incarnation());
   }
 
   private static Key key(StreamId id) {

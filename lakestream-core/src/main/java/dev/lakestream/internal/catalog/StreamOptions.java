@@ -102,6 +102,10 @@ public final class StreamOptions {
           .describedAs(
               "How long after its last append a file leaves the tables. By default, never. A file is deleted only once it has left both stream and tables.");
 
+  public static final Option<Duration> SNAPSHOT_RETENTION =
+      Option.duration("table.snapshot-retention", "1 h")
+          .describedAs("How far back the tables keep their snapshots, and the files of those.");
+
   public static final List<Option<?>> ALL =
       List.of(
           PARTITIONS,
@@ -119,7 +123,8 @@ public final class StreamOptions {
           RETENTION,
           RETENTION_BYTES,
           RETENTION_GRACE,
-          TABLE_RETENTION);
+          TABLE_RETENTION,
+          SNAPSHOT_RETENTION);
   public static final List<String> KEYS = ALL.stream().map(Option::key).toList();
 
   // Stored records and keys were encoded by these.

@@ -68,6 +68,6 @@ public interface Streams {
         });
   }
 
-  /** Stops its writers, drops its tables and frees its name. Its objects stay where they are. */
+  /** Stops its writers, drops its tables and frees its name. The cleaner deletes its objects. */
   void drop(StreamId id);
 }

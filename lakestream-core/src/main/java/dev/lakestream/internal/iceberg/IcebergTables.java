@@ -89,7 +89,7 @@ public final class IcebergTables implements TableFormat {
   }
 
   /** The Delta table shares the folder, and its VACUUM spares only names with an underscore. */
-  private static String metadataFolder(StreamDescriptor stream, TableRole role) {
+  public static String metadataFolder(StreamDescriptor stream, TableRole role) {
     return role.folder(stream) + "/_iceberg";
   }
 

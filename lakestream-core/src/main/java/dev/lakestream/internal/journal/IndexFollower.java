@@ -1,5 +1,6 @@
 package dev.lakestream.internal.journal;
 
+import dev.lakestream.api.LakestreamException;
 import dev.lakestream.internal.catalog.StreamDescriptor;
 import dev.lakestream.internal.log.CompactedExtras;
 import dev.lakestream.internal.log.CompactedRange;
@@ -8,6 +9,7 @@ import dev.lakestream.internal.log.LogRef;
 import dev.lakestream.internal.store.Documents;
 import dev.lakestream.internal.store.Key;
 import dev.lakestream.internal.store.Storage;
+import java.util.List;
 import java.util.stream.Collectors;
 
 /** Points a stream's index at its compacted files, and takes out those that are deleted. */
@@ -22,14 +24,18 @@ public final class IndexFollower implements JournalFollower {
     this.progress = new Documents<>(storage, Progress.class);
   }
 
+  /** The last entry that the index is known to have applied. */
+  public long fetchPosition(StreamDescriptor stream) {
+    return progress.find(key(stream)).map(stored -> stored.value().position()).orElse(0L);
+  }
+
   @Override
   public void follow(StreamDescriptor stream, Journal journal, JournalEntry last) {
-    Key key = Key.of("/lakestream/index-positions/" + stream.incarnation());
-    long position = progress.find(key).map(stored -> stored.value().position()).orElse(0L);
+    long position = fetchPosition(stream);
     if (position >= last.position()) {
       return;
     }
-    for (Journal.Step step : journal.fetchBackFrom(last, unseen -> unseen.position() > position)) {
+    for (Journal.Step step : fetchUnapplied(stream, journal, last, position)) {
       storage.inParallel(
           step.change().added(),
           range -> {
@@ -46,10 +52,34 @@ public final class IndexFollower implements JournalFollower {
             .forEach((logId, range) -> index(stream, range).deleteBelow(last.indexStart(logId)));
       }
     }
-    progress.update(
-        key,
-        current ->
-            new Progress(Math.max(last.position(), current.map(Progress::position).orElse(0L))));
+    raise(stream, last.position());
+  }
+
+  private List<Journal.Step> fetchUnapplied(
+      StreamDescriptor stream, Journal journal, JournalEntry last, long position) {
+    try {
+      return journal.fetchBackFrom(last, unseen -> unseen.position() > position);
+    } catch (LakestreamException e) {
+      // Only applied entries are cleaned away, so the position may have been a stale read.
+      long proven = e.kind() == LakestreamException.Kind.NOT_FOUND ? raise(stream, 0) : position;
+      if (proven <= position) {
+        throw e;
+      }
+      return fetchUnapplied(stream, journal, last, proven);
+    }
+  }
+
+  private long raise(StreamDescriptor stream, long position) {
+    return progress
+        .update(
+            key(stream),
+            current -> new Progress(Math.max(position, current.map(Progress::position).orElse(0L))))
+        .value()
+        .position();
+  }
+
+  private static Key key(StreamDescriptor stream) {
+    return Key.of("/lakestream/index-positions/" + stream.incarnation());
   }
 
   private LogIndex index(StreamDescriptor stream, CompactedRange range) {

@@ -1,5 +1,6 @@
 package dev.lakestream.internal.journal;
 
+import dev.lakestream.api.LakestreamException;
 import dev.lakestream.internal.catalog.StreamRef;
 import dev.lakestream.internal.log.CompactedRange;
 import dev.lakestream.internal.store.Documents;
@@ -34,6 +35,9 @@ public final class Journal {
   /** An entry without its state, whose size grows with the stream's partitions. */
   public record Step(long position, Change change) {}
 
+  /** An entry and the key of its object. The empty journal's key is empty. */
+  public record Keyed(String key, JournalEntry entry) {}
+
   public Journal(Storage storage, StreamRef stream) {
     this.storage = storage;
     this.stream = stream;
@@ -46,15 +50,26 @@ public final class Journal {
   }
 
   public JournalEntry fetchLast() {
-    return entry(heads.find(headKey()).map(head -> head.value().entry()).orElse(null));
+    return fetchHead().entry();
+  }
+
+  public Keyed fetchHead() {
+    String key = heads.find(headKey()).map(head -> head.value().entry()).orElse(null);
+    return new Keyed(key == null ? "" : key, newest(key));
+  }
+
+  /** Empty before the first entry, and before the oldest that has not been cleaned away. */
+  public Optional<Keyed> findPrevious(JournalEntry entry) {
+    return Optional.ofNullable(entry.previous())
+        .flatMap(key -> find(key).map(previous -> new Keyed(key, previous)));
   }
 
   /**
    * The steps up to {@code last}, oldest first, back to the first entry that {@code isNeeded}
    * refuses.
    *
-   * @throws dev.lakestream.api.LakestreamException of kind {@code NOT_FOUND} if such old entries
-   *     have been cleaned away
+   * @throws LakestreamException of kind {@code NOT_FOUND} if such old entries have been cleaned
+   *     away
    */
   public List<Step> fetchBackFrom(JournalEntry last, Predicate<JournalEntry> isNeeded) {
     Deque<Step> steps = new ArrayDeque<>();
@@ -100,9 +115,9 @@ public final class Journal {
     return early;
   }
 
-  /** Once this returns, no file that was begun before that time can be added. */
-  public void sweep(long beforeMillis) {
-    advance(
+  /** Returns an entry after which no file that was begun before that time can be added. */
+  public JournalEntry sweep(long beforeMillis) {
+    return advance(
         last -> last.sweptBeforeMillis() >= beforeMillis ? null : JournalEntry.NO_FILES,
         beforeMillis);
   }
@@ -110,16 +125,19 @@ public final class Journal {
   /**
    * Appends what {@code propose} makes of the newest entry, if anything. It is asked again after
    * each conflict, and may then be given its own change.
+   *
+   * @return the entry that it appended, or else the one of which nothing was made
    */
-  void advance(Function<JournalEntry, @Nullable Change> propose, long sweptBefore) {
+  JournalEntry advance(Function<JournalEntry, @Nullable Change> propose, long sweptBefore) {
     while (true) {
       Optional<Documents.Stored<Head>> head = heads.find(headKey());
       String lastKey = head.map(stored -> stored.value().entry()).orElse(null);
-      JournalEntry last = entry(lastKey);
+      JournalEntry last = newest(lastKey);
       Change change = propose.apply(last);
       long version = head.map(Documents.Stored::version).orElse(MetadataStore.ABSENT);
-      if (change == null || tryAppend(last.next(lastKey, change, sweptBefore), version)) {
-        return;
+      JournalEntry next = change == null ? last : last.next(lastKey, change, sweptBefore);
+      if (change == null || tryAppend(next, version)) {
+        return next;
       }
     }
   }
@@ -128,6 +146,29 @@ public final class Journal {
     String key = folder() + "/" + entry.position() + "-" + storage.newId();
     Manifests.write(storage, key, entry);
     return heads.swap(headKey(), new Head(key), headVersion).isPresent();
+  }
+
+  /** The newest entry is never deleted, so a head that names a missing one was a stale read. */
+  private JournalEntry newest(@Nullable String key) {
+    return key == null
+        ? JournalEntry.EMPTY
+        : find(key)
+            .orElseThrow(
+                () ->
+                    LakestreamException.Kind.UNAVAILABLE.error(
+                        "Cannot read the journal of stream %s: its newest entry %s does not exist. Try again; if this lasts, restore that object from a backup.",
+                        stream.id(), storage.objects().uri(key)));
+  }
+
+  private Optional<JournalEntry> find(String key) {
+    try {
+      return Optional.of(entry(key));
+    } catch (LakestreamException e) {
+      if (e.kind() != LakestreamException.Kind.NOT_FOUND) {
+        throw e;
+      }
+      return Optional.empty();
+    }
   }
 
   private JournalEntry entry(@Nullable String key) {

@@ -8,6 +8,7 @@ import dev.lakestream.internal.catalog.OwnedStreams;
 import dev.lakestream.internal.catalog.StreamDescriptor;
 import dev.lakestream.internal.catalog.StreamOptions;
 import dev.lakestream.internal.catalog.Streams;
+import dev.lakestream.internal.clean.Cleaner;
 import dev.lakestream.internal.compact.Materializer;
 import dev.lakestream.internal.delta.DeltaTables;
 import dev.lakestream.internal.iceberg.IcebergTables;
@@ -139,6 +140,14 @@ public final class Warehouse implements AutoCloseable {
       throw Refusals.of("compact its streams");
     }
     return materializer;
+  }
+
+  /** Fails in an attached warehouse. Keep it for as long as the warehouse is open. */
+  public Cleaner cleaner() {
+    if (parts.materializer() == null) {
+      throw Refusals.of("delete its objects");
+    }
+    return new Cleaner(storage(), tables());
   }
 
   /**

@@ -1,0 +1,64 @@
+package dev.lakestream.internal.clean;
+
+import dev.lakestream.internal.catalog.StreamDescriptor;
+import dev.lakestream.internal.iceberg.IcebergTables;
+import dev.lakestream.internal.journal.DataFileKeys;
+import dev.lakestream.internal.journal.Journal;
+import dev.lakestream.internal.store.ObjectStore.Listed;
+import dev.lakestream.internal.store.Storage;
+import dev.lakestream.internal.table.TableRole;
+import java.util.List;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/** Lists objects by kind, and leaves out any whose key we would not have written. */
+final class Layout {
+  private static final String ID = "[-0-9a-f]{36}";
+  private static final Pattern JOURNAL_ENTRY = Pattern.compile("\\d{1,18}-" + ID);
+  private static final Pattern DATA_FILE =
+      Pattern.compile("\\d{1,9}-\\d{1,18}-\\d{1,18}-" + ID + "\\.parquet");
+  private static final Pattern ICEBERG_FILE =
+      Pattern.compile(
+          "(snap-\\d+-\\d+-ID|ID-m\\d+)\\.avro|\\d+-ID(\\.gz)?\\.metadata\\.json"
+              .replace("ID", ID));
+  private static final Pattern STREAM_SIGHTINGS = Pattern.compile("files|staged");
+
+  private final Storage storage;
+
+  Layout(Storage storage) {
+    this.storage = storage;
+  }
+
+  List<Listed> journalEntries(StreamDescriptor stream) {
+    return list(new Journal(storage, stream.ref()).folder(), JOURNAL_ENTRY);
+  }
+
+  List<Listed> dataFiles(StreamDescriptor stream) {
+    return Stream.of(TableRole.values())
+        .flatMap(role -> list(DataFileKeys.folder(role.folder(stream)), DATA_FILE).stream())
+        .toList();
+  }
+
+  List<Listed> icebergFiles(StreamDescriptor stream, TableRole role) {
+    return list(IcebergTables.metadataFolder(stream, role), ICEBERG_FILE);
+  }
+
+  List<Listed> sightings(StreamDescriptor stream) {
+    return list(Sightings.FOLDER + "/" + stream.incarnation(), STREAM_SIGHTINGS);
+  }
+
+  static String name(Listed object) {
+    return object.key().substring(object.key().lastIndexOf('/') + 1);
+  }
+
+  /** A number of the name of a journal entry or a data file, counted from 0. */
+  static long number(Listed object, int place) {
+    return Long.parseLong(name(object).split("-", -1)[place]);
+  }
+
+  private List<Listed> list(String folder, Pattern below) {
+    return storage.objects().list(folder).stream()
+        .filter(object -> below.matcher(object.key().substring(folder.length() + 1)).matches())
+        .toList();
+  }
+}
