@@ -12,6 +12,8 @@
   <packaging>pom</packaging>
 
   <modules>
+    <module>kafka-parity</module>
+    <module>programs</module>
     <module>suite</module>
     <module>benchmarks</module>
   </modules>

@@ -27,6 +27,19 @@
       <artifactId>slf4j-simple</artifactId>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>dev.lakestream</groupId>
+      <artifactId>lakestream-e2e-programs</artifactId>
+      <version>${project.version}</version>
+      <type>test-jar</type>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.iceberg</groupId>
+      <artifactId>iceberg-data</artifactId>
+      <version>${iceberg.version}</version>
+      <scope>test</scope>
+    </dependency>
     <!-- RestCatalogServer needs these two. -->
     <dependency>
       <groupId>org.apache.iceberg</groupId>
@@ -150,6 +163,7 @@
           <systemPropertyVariables>
             <bundle.phase>${bundle.phase}</bundle.phase>
             <project.version>${project.version}</project.version>
+            <engine.jvm.args>${engine.jvm.args}</engine.jvm.args>
           </systemPropertyVariables>
         </configuration>
       </plugin>

@@ -1,5 +1,7 @@
 package dev.lakestream.e2e;
 
+import java.util.regex.Pattern;
+
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -30,29 +32,24 @@ final class Jars {
     return in(SUITE.resolve("target/neighbours").resolve(engine));
   }
 
+  /** The engine and our thin jars, as the launcher has them. */
+  static List<Path> ofRunner(String engine) throws IOException {
+    Path listing = Command.PROJECT.resolve("examples/" + engine + "-runner/target/classpath.txt");
+    return Pattern.compile(File.pathSeparator).splitAsStream(Files.readString(listing)).map(Path::of).toList();
+  }
+
   static String classPath(List<Path> jars) {
     return jars.stream().map(Path::toString).collect(joining(File.pathSeparator));
   }
 
-  /** Builds one of src/test/programs as a user would, against a distribution and a bundle. */
-  static Path build(String program, List<Path> classPath, Path folder) throws IOException {
-    String classes = Files.createTempDirectory(folder, program).toString();
-    Path source = SUITE.resolve("src/test/programs").resolve(program + ".java");
-    Path jar = folder.resolve(program + ".jar");
-    run("javac", "-proc:none", "-cp", classPath(classPath), "-d", classes, source.toString());
-    run("jar", "--create", "--file=" + jar, "--main-class=" + program, "-C", classes, ".");
-    return jar;
+  /** The jar of the package {@code dev.lakestream.programs}. */
+  static Path programs() {
+    String name = "lakestream-e2e-programs-" + System.getProperty("project.version") + "-tests.jar";
+    return Command.PROJECT.resolve("e2e-tests/programs/target").resolve(name);
   }
 
   /** A program of the JDK that runs the tests. */
   static String jdk(String program) {
     return Path.of(System.getProperty("java.home"), "bin", program).toString();
-  }
-
-  private static void run(String tool, String... arguments) {
-    StringWriter output = new StringWriter();
-    PrintWriter printer = new PrintWriter(output);
-    int exitCode = ToolProvider.findFirst(tool).orElseThrow().run(printer, printer, arguments);
-    assertThat(exitCode).as("exit code of %s, after:%n%s", tool, output).isZero();
   }
 }

@@ -49,7 +49,15 @@ class LauncherIT {
   }
 
   @Test
-  void theReadmesScriptsRun() throws Exception {
+  void theWindowedExampleGivesEachMinutesRevenue() throws Exception {
+    String script = Command.PROJECT.resolve("examples/sql/windowed-revenue.sql").toString();
+
+    assertThat(launcher().run("flink-sql", script, "--output", "json").rows())
+        .map(row -> row.get("shop").asText() + " " + row.get("total").asDouble())
+        .containsExactly("north 15.0", "south 2.5", "north 4.25");
+  }
+
+  @Test void theReadmesScriptsRun() throws Exception {
     List<String> scripts =
         Pattern.compile("```sql\n(.*?)```", Pattern.DOTALL)
             .matcher(Files.readString(Command.PROJECT.resolve("README.md")))

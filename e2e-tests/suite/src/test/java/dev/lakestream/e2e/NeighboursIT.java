@@ -18,7 +18,7 @@ class NeighboursIT {
     List<Path> jars = new ArrayList<>(Jars.neighbours("flink"));
     jars.add(oursFirst ? 0 : jars.size(), Bundle.FLINK.jar());
     jars.addAll(Jars.in(Programs.require("flink").resolve("lib")));
-    jars.add(Jars.build("FlinkRoundTrip", jars, folder));
+    jars.add(Jars.programs());
 
     List<String> java =
         List.of(
@@ -29,7 +29,7 @@ class NeighboursIT {
             "-Djava.io.tmpdir=" + folder,
             "-cp",
             Jars.classPath(jars),
-            "FlinkRoundTrip");
+            "dev.lakestream.programs.FlinkRoundTrip");
     String out = new Command(folder, Map.of(), java).await().succeeded().out();
 
     assertThat(out.lines().filter(line -> line.startsWith("+I")))

@@ -35,12 +35,9 @@ final class SparkCluster implements AutoCloseable {
     Eventually.passes(() -> assertThat(daemonLogs()).contains("Successfully registered"));
   }
 
-  List<Path> jars() throws IOException {
-    return Jars.in(stock.resolve("jars"));
-  }
-
-  Command.Outcome submit(
-      Path program, List<Path> jars, Map<String, String> settings, List<String> arguments)
+  /** {@code program} is what follows the options of spark-submit, with its arguments. */
+Command.Outcome submit(
+      List<Path> jars, Map<String, String> settings, List<String> program)
       throws IOException, InterruptedException {
     Properties all = new Properties();
     all.putAll(settings);
@@ -56,8 +53,7 @@ final class SparkCluster implements AutoCloseable {
       all.store(out, null);
     }
     List<String> command =
-        new ArrayList<>(List.of("--properties-file", file.toString(), program.toString()));
-    command.addAll(arguments);
+        new ArrayList<>(List.of("--properties-file", file.toString())); command.addAll(program);
     return command("spark-submit", command).await();
   }
 
@@ -95,8 +91,8 @@ final class SparkCluster implements AutoCloseable {
             System.getProperty("java.home"),
             "SPARK_HOME",
             stock.toString(),
-            "SPARK_SCALA_VERSION",
-            "2.13",
+            "SPARK_SCALA_VERSION", "2.13",
+ "PYSPARK_PYTHON", Programs.require("pyiceberg").resolve("bin/python").toString(),
             "SPARK_LOCAL_IP",
             LOOPBACK,
             "SPARK_LOCAL_DIRS",

@@ -1,3 +1,5 @@
+package dev.lakestream.programs;
+
 import dev.lakestream.api.StreamId;
 import dev.lakestream.internal.warehouse.Warehouse;
 import dev.lakestream.internal.warehouse.WarehouseConfig;

@@ -1,3 +1,5 @@
+package dev.lakestream.programs;
+
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
 
