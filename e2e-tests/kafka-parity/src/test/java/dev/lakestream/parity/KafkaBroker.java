@@ -1,16 +1,15 @@
 package dev.lakestream.parity;
 
-import java.util.ArrayList;
-import java.util.List;
-import java.util.Map;
-import java.nio.file.Path;
-import java.util.Properties;
-
 import static dev.lakestream.testing.servers.TestServers.LOOPBACK;
 
 import dev.lakestream.testing.servers.TestServers;
 import java.io.OutputStream;
 import java.io.PrintStream;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Properties;
 import java.util.concurrent.ExecutionException;
 import kafka.server.KafkaConfig;
 import kafka.server.KafkaRaftServer;
@@ -66,7 +65,8 @@ final class KafkaBroker implements AutoCloseable {
   }
 
   /** Returns when every partition has a leader that answers. */
-  void createTopics(Map<String, Integer> partitionCounts) throws ExecutionException, InterruptedException {
+  void createTopics(Map<String, Integer> partitionCounts)
+      throws ExecutionException, InterruptedException {
     try (Admin admin = Admin.create(Map.of("bootstrap.servers", address))) {
       List<NewTopic> topics = new ArrayList<>();
       partitionCounts.forEach((name, count) -> topics.add(new NewTopic(name, count, (short) 1)));

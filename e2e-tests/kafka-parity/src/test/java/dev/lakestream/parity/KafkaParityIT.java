@@ -1,19 +1,18 @@
 package dev.lakestream.parity;
 
-import java.util.concurrent.CompletableFuture;
-import java.util.List;
-import java.util.Map;
-import java.nio.file.Path;
-import dev.lakestream.api.StreamId;
-import dev.lakestream.internal.catalog.StreamSpec;
-import org.junit.jupiter.api.io.TempDir;
-import dev.lakestream.internal.warehouse.WarehouseConfig;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.lakestream.api.StreamId;
+import dev.lakestream.internal.catalog.StreamSpec;
 import dev.lakestream.internal.warehouse.Warehouse;
+import dev.lakestream.internal.warehouse.WarehouseConfig;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -34,26 +33,44 @@ class KafkaParityIT {
   @ParameterizedTest
   @ValueSource(strings = {"records", "positions", "routing", "changelogs"})
   @Timeout(600)
-  void givesTheSameRowsBeforeAndAfterCompaction(String name, @TempDir Path folder) throws Exception {
+  void givesTheSameRowsBeforeAndAfterCompaction(String name, @TempDir Path folder)
+      throws Exception {
     Script script = Script.load(name);
     broker.createTopics(script.topics());
     Map<String, List<String>> expected = script.onKafka(broker.address()).run();
 
-try (Warehouse warehouse = Warehouse.open(WarehouseConfig.of(Map.of("warehouse", folder.toString())))) {
+    try (Warehouse warehouse =
+        Warehouse.open(WarehouseConfig.of(Map.of("warehouse", folder.toString())))) {
       warehouse.namespaces().create("shop", Map.of());
-      script.topics().forEach((topic, partitions) ->
-          warehouse.streams().create(StreamId.parse(topic),
-              StreamSpec.of("bytes BYTES", Map.of("format", "raw", "partitions", partitions.toString(), "table.formats", "none"))));
+      script
+          .topics()
+          .forEach(
+              (topic, partitions) ->
+                  warehouse
+                      .streams()
+                      .create(
+                          StreamId.parse(topic),
+                          StreamSpec.of(
+                              "bytes BYTES",
+                              Map.of(
+                                  "format",
+                                  "raw",
+                                  "partitions",
+                                  partitions.toString(),
+                                  "table.formats",
+                                  "none"))));
       Map<String, List<String>> fromWal = script.onLakestream(folder).run();
       warehouse.streams().listAll().forEach(warehouse.materializer()::compactAll);
       Map<String, List<String>> fromParquet = script.onLakestream(folder).withoutWrites().run();
 
-      
-      assertThat(expected).isNotEmpty().allSatisfy((query, rows) -> {
-        assertThat(rows).as("Kafka's rows for %s", query).isNotEmpty();
-        assertThat(fromWal.get(query)).as(query).isEqualTo(rows);
-        assertThat(fromParquet.get(query)).as("once compacted, %s", query).isEqualTo(rows);
-      });
+      assertThat(expected)
+          .isNotEmpty()
+          .allSatisfy(
+              (query, rows) -> {
+                assertThat(rows).as("Kafka's rows for %s", query).isNotEmpty();
+                assertThat(fromWal.get(query)).as(query).isEqualTo(rows);
+                assertThat(fromParquet.get(query)).as("once compacted, %s", query).isEqualTo(rows);
+              });
     }
   }
 }

@@ -1,22 +1,24 @@
 package dev.lakestream.parity;
 
-import java.util.ArrayList;
-import java.util.stream.Collectors;
-import java.nio.file.Files;
-import java.io.IOException;
-import java.util.LinkedHashMap;
-import java.util.List;
-import java.util.Map;
-import java.nio.file.Path;
-import java.util.regex.Pattern;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lakestream.flink.LocalFlink;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import org.apache.flink.table.api.TableEnvironment;
 import org.apache.flink.types.Row;
 import org.apache.flink.types.RowKind;
 
-/** Flink SQL as a user of the Kafka connector wrote it. Its first line lists the topics it needs. */
+/**
+ * Flink SQL as a user of the Kafka connector wrote it. Its first line lists the topics it needs.
+ */
 record Script(String text) {
   private static final String KAFKA_ADDRESS = "'properties.bootstrap.servers' = 'broker:9092'";
 
@@ -29,7 +31,8 @@ record Script(String text) {
     return Pattern.compile("(\\S+)\\((\\d+)\\)")
         .matcher(text.lines().findFirst().orElseThrow())
         .results()
-        .collect(Collectors.toMap(topic -> topic.group(1), topic -> Integer.valueOf(topic.group(2))));
+        .collect(
+            Collectors.toMap(topic -> topic.group(1), topic -> Integer.valueOf(topic.group(2))));
   }
 
   Script onKafka(String address) {
@@ -45,7 +48,9 @@ record Script(String text) {
 
   Script withoutWrites() {
     return new Script(
-        statements().stream().filter(statement -> !statement.contains("INSERT INTO")).collect(Collectors.joining(";\n\n")));
+        statements().stream()
+            .filter(statement -> !statement.contains("INSERT INTO"))
+            .collect(Collectors.joining(";\n\n")));
   }
 
   /** From each query to the rows that its changelog ends with, sorted. */
@@ -65,7 +70,10 @@ record Script(String text) {
   }
 
   private List<String> statements() {
-    return Pattern.compile(";\n\n|;\n$").splitAsStream(text.replaceAll("(?m)^--.*\n", "")).map(String::strip).toList();
+    return Pattern.compile(";\n\n|;\n$")
+        .splitAsStream(text.replaceAll("(?m)^--.*\n", ""))
+        .map(String::strip)
+        .toList();
   }
 
   private static List<String> outcome(List<Row> changelog) {
@@ -76,7 +84,9 @@ record Script(String text) {
       if (adds) {
         rows.add(change.toString());
       } else {
-        assertThat(rows.remove(change.toString())).as("%s is retracted from %s", change, rows).isTrue();
+        assertThat(rows.remove(change.toString()))
+            .as("%s is retracted from %s", change, rows)
+            .isTrue();
       }
     }
     return rows.stream().sorted().toList();

@@ -8,8 +8,8 @@ import java.nio.file.Path;
 import java.util.List;
 
 /**
- * How a test steers an engine's program, through files in a folder. Rows are plain Java
- * values, with a list for a ROW or an ARRAY and microseconds for a TIME.
+ * How a test steers an engine's program, through files in a folder. Rows are plain Java values,
+ * with a list for a ROW or an ARRAY and microseconds for a TIME.
  */
 public record Exchange(Path folder) {
   public static final List<String> STREAMS = List.of("made_in_flink", "made_in_spark");

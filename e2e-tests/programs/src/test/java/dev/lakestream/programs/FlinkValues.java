@@ -1,9 +1,9 @@
 package dev.lakestream.programs;
 
 import java.lang.reflect.Array;
+import java.nio.file.Path;
 import java.time.LocalTime;
 import java.util.ArrayList;
-import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
@@ -58,7 +58,11 @@ public final class FlinkValues implements Exchange.Engine {
         "CREATE TEMPORARY TABLE IF NOT EXISTS %s_placed (part INT METADATA FROM 'partition' VIRTUAL) WITH ('connector'='lakestream', 'warehouse'='lake', 'stream'='%s') LIKE %s (EXCLUDING OPTIONS)"
             .formatted(stream, stream, stream));
     List<Object> rows = new ArrayList<>();
-    tables.from(stream + "_placed").execute().collect().forEachRemaining(row -> rows.add(plain(row)));
+    tables
+        .from(stream + "_placed")
+        .execute()
+        .collect()
+        .forEachRemaining(row -> rows.add(plain(row)));
     return rows;
   }
 

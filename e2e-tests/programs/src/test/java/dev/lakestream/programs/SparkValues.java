@@ -41,7 +41,8 @@ public final class SparkValues implements Exchange.Engine {
 
   @Override
   public void create(String stream, String columns) {
-    spark.sql("CREATE TABLE %s (%s) TBLPROPERTIES ('key.fields' = 'id')".formatted(stream, columns));
+    spark.sql(
+        "CREATE TABLE %s (%s) TBLPROPERTIES ('key.fields' = 'id')".formatted(stream, columns));
   }
 
   @Override

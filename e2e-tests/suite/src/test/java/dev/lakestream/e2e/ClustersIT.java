@@ -63,7 +63,7 @@ class ClustersIT {
 
         spark.start();
         readStreamAndTable(spark, s3, rest);
- runThePySparkExample(spark);
+        runThePySparkExample(spark);
         assertNoSecretsIn(spark.work(), "std{out,err}");
         assertNoSecrets(spark.daemonLogs());
       }
@@ -135,17 +135,20 @@ class ClustersIT {
     Map<String, String> iceberg = new HashMap<>(s3.options());
     iceberg.putAll(Map.of("type", "rest", "uri", rest.uri(), "token", TOKEN));
     Map<String, String> settings = lakeSettings();
-settings.put("spark.sql.catalog.tables", "org.apache.iceberg.spark.SparkCatalog");
+    settings.put("spark.sql.catalog.tables", "org.apache.iceberg.spark.SparkCatalog");
     iceberg.forEach((key, value) -> settings.put("spark.sql.catalog.tables." + key, value));
     List<Path> jars = new ArrayList<>(Jars.neighbours("spark"));
     jars.add(Bundle.SPARK.jar());
-    List<String> program = List.of("--class", "dev.lakestream.programs.SparkQueries", Jars.programs().toString(),
+    List<String> program =
+        List.of(
+            "--class",
+            "dev.lakestream.programs.SparkQueries",
+            Jars.programs().toString(),
             TOTALS + "lake.shop.orders",
             TOTALS + "tables.shop.orders",
             "EXPLAIN EXTENDED SELECT * FROM lake.shop.orders");
 
-    Command.Outcome outcome =
-        spark.submit(jars, settings, program);
+    Command.Outcome outcome = spark.submit(jars, settings, program);
 
     assertThat(outcome.succeeded().out().lines())
         .startsWith(ALL_TOTALS, COMPACTED_TOTALS)
@@ -154,7 +157,13 @@ settings.put("spark.sql.catalog.tables", "org.apache.iceberg.spark.SparkCatalog"
   }
 
   private void runThePySparkExample(SparkCluster spark) throws Exception {
-    Command.Outcome outcome = spark.submit(List.of(Bundle.SPARK.jar()), lakeSettings(), List.of(Command.PROJECT.resolve("examples/pyspark/page_views.py").toString(), folder.resolve("checkpoint").toString()));
+    Command.Outcome outcome =
+        spark.submit(
+            List.of(Bundle.SPARK.jar()),
+            lakeSettings(),
+            List.of(
+                Command.PROJECT.resolve("examples/pyspark/page_views.py").toString(),
+                folder.resolve("checkpoint").toString()));
 
     assertThat(outcome.succeeded().out().lines()).containsSequence("cart 250", "home 750");
     assertNoSecrets(outcome.out() + outcome.err());

@@ -1,42 +1,38 @@
 package dev.lakestream.e2e;
 
-import java.util.ArrayList;
-import java.util.stream.Collectors;
-import dev.lakestream.internal.schema.Column;
-import dev.lakestream.internal.schema.ColumnParser;
-import dev.lakestream.internal.schema.ColumnType;
-import java.nio.file.Files;
-import java.util.HashMap;
-import java.io.IOException;
-import java.util.stream.IntStream;
-import dev.lakestream.internal.write.KeyPartitioner;
-import java.util.List;
-import java.util.Map;
-import java.nio.file.Path;
-import java.util.Random;
-import dev.lakestream.testing.RandomRows;
-import dev.lakestream.internal.schema.StreamColumns;
-import dev.lakestream.internal.catalog.StreamDescriptor;
-import dev.lakestream.api.StreamId;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
-import dev.lakestream.testing.TestWarehouse;
+import static dev.lakestream.programs.Exchange.STREAMS;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import static dev.lakestream.programs.Exchange.STREAMS;
+import dev.lakestream.api.StreamId;
+import dev.lakestream.internal.catalog.StreamDescriptor;
+import dev.lakestream.internal.schema.Column;
+import dev.lakestream.internal.schema.ColumnParser;
+import dev.lakestream.internal.schema.ColumnType;
+import dev.lakestream.internal.schema.StreamColumns;
+import dev.lakestream.internal.write.KeyPartitioner;
 import dev.lakestream.programs.Exchange;
-import java.io.ObjectOutputStream;
-import org.apache.iceberg.StructLike;
-import org.apache.iceberg.catalog.Catalog;
-import org.apache.iceberg.catalog.TableIdentifier;
+import dev.lakestream.testing.RandomRows;
+import dev.lakestream.testing.TestWarehouse;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.apache.iceberg.data.IcebergGenerics;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.io.TempDir;
 
 /**
  * Each engine creates a stream of every type, both write random rows to both, and all readers must
- * give those rows back. The two JVMs and their sessions are in four time zones. {@code -Dseed} picks
- * other columns and rows.
+ * give those rows back. The two JVMs and their sessions are in four time zones. {@code -Dseed}
+ * picks other columns and rows.
  */
 class CrossEngineTypesIT {
   private static final long SEED = Long.getLong("seed", 1);
@@ -55,7 +51,8 @@ class CrossEngineTypesIT {
   @Test
   @Timeout(900)
   void everyReaderGivesWhatEitherEngineWrote() throws Exception {
-    try (TestWarehouse warehouse = new TestWarehouse(Files.createDirectory(folder.resolve("lake")))) {
+    try (TestWarehouse warehouse =
+        new TestWarehouse(Files.createDirectory(folder.resolve("lake")))) {
       start("flink", "FlinkValues", "Asia/Kathmandu");
       start("spark", "SparkValues", "Pacific/Chatham");
       give("flink-columns", sql(columns(), false));
@@ -82,10 +79,15 @@ class CrossEngineTypesIT {
 
   private List<Column> columns() {
     List<Column> columns =
-        new ArrayList<>(ColumnParser.parse("id BIGINT NOT NULL, %s, deep ARRAY<MAP<STRING, ROW<%s>>>".formatted(SCALARS, SCALARS)));
+        new ArrayList<>(
+            ColumnParser.parse(
+                "id BIGINT NOT NULL, %s, deep ARRAY<MAP<STRING, ROW<%s>>>"
+                    .formatted(SCALARS, SCALARS)));
     for (Column scalar : ColumnParser.parse(SCALARS)) {
       columns.add(Column.of(scalar.name() + "_list", ColumnType.array(scalar.type(), true), true));
-      columns.add(Column.of(scalar.name() + "_map", ColumnType.map(scalar.type(), scalar.type(), true), true));
+      columns.add(
+          Column.of(
+              scalar.name() + "_map", ColumnType.map(scalar.type(), scalar.type(), true), true));
     }
     for (int i = 0; i < 4; i++) {
       columns.add(Column.of("random" + i, ColumnType.row(RandomRows.columns(random)), true));
@@ -95,7 +97,13 @@ class CrossEngineTypesIT {
 
   private static String sql(List<Column> columns, boolean spark) {
     return columns.stream()
-        .map(column -> "`" + column.name().replace("`", "``") + "` " + sql(column.type(), spark) + (column.name().equals("id") ? " NOT NULL" : ""))
+        .map(
+            column ->
+                "`"
+                    + column.name().replace("`", "``")
+                    + "` "
+                    + sql(column.type(), spark)
+                    + (column.name().equals("id") ? " NOT NULL" : ""))
         .collect(Collectors.joining(", "));
   }
 
@@ -104,7 +112,8 @@ class CrossEngineTypesIT {
     return switch (type.kind()) {
       case ROW -> (spark ? "STRUCT<" : "ROW<") + sql(parts, spark) + ">";
       case ARRAY -> "ARRAY<" + sql(parts.get(0).type(), spark) + ">";
-      case MAP -> "MAP<" + sql(parts.get(0).type(), spark) + ", " + sql(parts.get(1).type(), spark) + ">";
+      case MAP ->
+          "MAP<" + sql(parts.get(0).type(), spark) + ", " + sql(parts.get(1).type(), spark) + ">";
       case TIME -> spark ? "BIGINT" : type.toString();
       case TIMESTAMP -> spark ? "TIMESTAMP_NTZ" : type.toString();
       case TIMESTAMP_LTZ -> spark ? "TIMESTAMP" : type.toString();
@@ -121,7 +130,9 @@ class CrossEngineTypesIT {
         // Both engines write each id, and it must land where Kafka's producer would put its key.
         byte[] key = ("{\"id\":" + row.get(0) + "}").getBytes(UTF_8);
         row.add(KeyPartitioner.partition(key, key.length, stream.partitionCount()));
-        written.computeIfAbsent(stream.id().name(), name -> new ArrayList<>()).add(PlainRows.describe(row));
+        written
+            .computeIfAbsent(stream.id().name(), name -> new ArrayList<>())
+            .add(PlainRows.describe(row));
       }
     }
   }
@@ -140,7 +151,9 @@ class CrossEngineTypesIT {
     List<String> actual = rows.stream().map(PlainRows::describe).sorted().toList();
     assertThat(actual.size()).as("rows of %s from %s", stream, reader).isEqualTo(2 * ROWS);
     for (int row = 0; row < expected.size(); row++) {
-      assertThat(actual.get(row)).as("%s from %s, seed %d", stream, reader, SEED).isEqualTo(expected.get(row));
+      assertThat(actual.get(row))
+          .as("%s from %s, seed %d", stream, reader, SEED)
+          .isEqualTo(expected.get(row));
     }
   }
 
@@ -160,9 +173,16 @@ class CrossEngineTypesIT {
     List<Path> jars = new ArrayList<>(Jars.ofRunner(engine));
     jars.add(Jars.programs());
     List<String> java =
-        new ArrayList<>(List.of(Jars.jdk("java"), "-Xmx1g", "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC"));
+        new ArrayList<>(
+            List.of(Jars.jdk("java"), "-Xmx1g", "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC"));
     java.addAll(List.of(System.getProperty("engine.jvm.args").split(" ")));
-    java.addAll(List.of("-Duser.timezone=" + zone, "-Djava.io.tmpdir=" + folder, "-cp", Jars.classPath(jars), "dev.lakestream.programs." + program));
+    java.addAll(
+        List.of(
+            "-Duser.timezone=" + zone,
+            "-Djava.io.tmpdir=" + folder,
+            "-cp",
+            Jars.classPath(jars),
+            "dev.lakestream.programs." + program));
     programs.add(new Command(folder, Map.of("SPARK_LOCAL_IP", "127.0.0.1"), java));
   }
 

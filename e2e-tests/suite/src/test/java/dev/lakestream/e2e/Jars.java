@@ -1,18 +1,13 @@
 package dev.lakestream.e2e;
 
-import java.util.regex.Pattern;
-
 import static java.util.stream.Collectors.joining;
-import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.File;
 import java.io.IOException;
-import java.io.PrintWriter;
-import java.io.StringWriter;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.spi.ToolProvider;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** Jars for the class paths of other processes. */
@@ -35,7 +30,10 @@ final class Jars {
   /** The engine and our thin jars, as the launcher has them. */
   static List<Path> ofRunner(String engine) throws IOException {
     Path listing = Command.PROJECT.resolve("examples/" + engine + "-runner/target/classpath.txt");
-    return Pattern.compile(File.pathSeparator).splitAsStream(Files.readString(listing)).map(Path::of).toList();
+    return Pattern.compile(File.pathSeparator)
+        .splitAsStream(Files.readString(listing))
+        .map(Path::of)
+        .toList();
   }
 
   static String classPath(List<Path> jars) {

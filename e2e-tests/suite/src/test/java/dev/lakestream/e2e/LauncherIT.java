@@ -57,7 +57,8 @@ class LauncherIT {
         .containsExactly("north 15.0", "south 2.5", "north 4.25");
   }
 
-  @Test void theReadmesScriptsRun() throws Exception {
+  @Test
+  void theReadmesScriptsRun() throws Exception {
     List<String> scripts =
         Pattern.compile("```sql\n(.*?)```", Pattern.DOTALL)
             .matcher(Files.readString(Command.PROJECT.resolve("README.md")))

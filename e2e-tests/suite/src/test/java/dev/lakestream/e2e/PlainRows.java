@@ -1,31 +1,30 @@
 package dev.lakestream.e2e;
 
-import java.util.ArrayList;
+import dev.lakestream.internal.schema.Column;
+import dev.lakestream.internal.schema.ColumnType;
+import dev.lakestream.internal.vector.BytesVector;
+import dev.lakestream.internal.vector.DoubleVector;
+import dev.lakestream.internal.vector.ListVector;
+import dev.lakestream.internal.vector.LongVector;
+import dev.lakestream.internal.vector.StructVector;
+import dev.lakestream.internal.vector.ValueVector;
+import dev.lakestream.testing.RandomRows;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.nio.ByteBuffer;
-import dev.lakestream.internal.vector.BytesVector;
-import java.util.stream.Collectors;
-import dev.lakestream.internal.schema.Column;
-import dev.lakestream.internal.schema.ColumnType;
-import dev.lakestream.internal.vector.DoubleVector;
-import java.util.HashMap;
-import java.util.HexFormat;
 import java.time.Instant;
-import java.util.stream.IntStream;
-import java.util.List;
-import dev.lakestream.internal.vector.ListVector;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
-import dev.lakestream.internal.vector.LongVector;
+import java.time.OffsetDateTime;
+import java.time.ZoneOffset;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HexFormat;
+import java.util.List;
 import java.util.Map;
 import java.util.Random;
-import dev.lakestream.testing.RandomRows;
-import dev.lakestream.internal.vector.StructVector;
-import dev.lakestream.internal.vector.ValueVector;
-import java.time.ZoneOffset;
-
-import java.time.OffsetDateTime;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.apache.iceberg.StructLike;
 
 /** Random rows as plain Java values, which the engines' own converters take and give. */
@@ -53,7 +52,8 @@ final class PlainRows {
     if (value instanceof List<?> items) {
       return items.stream().map(PlainRows::describe).toList().toString();
     } else if (value instanceof StructLike row) {
-      return describe(IntStream.range(0, row.size()).mapToObj(i -> row.get(i, Object.class)).toList());
+      return describe(
+          IntStream.range(0, row.size()).mapToObj(i -> row.get(i, Object.class)).toList());
     } else if (value instanceof Map<?, ?> map) {
       return map.entrySet().stream()
           .map(entry -> describe(entry.getKey()) + "=" + describe(entry.getValue()))
@@ -83,7 +83,9 @@ final class PlainRows {
     } else if (vector instanceof LongVector longs) {
       return ofLong(type, longs.get(row));
     } else if (vector instanceof DoubleVector doubles) {
-      return type.kind() == ColumnType.Kind.FLOAT ? (Object) (float) doubles.get(row) : (Object) doubles.get(row);
+      return type.kind() == ColumnType.Kind.FLOAT
+          ? (Object) (float) doubles.get(row)
+          : (Object) doubles.get(row);
     } else if (vector instanceof BytesVector bytes) {
       return switch (type.kind()) {
         case STRING -> bytes.string(row);
@@ -96,7 +98,9 @@ final class PlainRows {
     ListVector lists = (ListVector) vector;
     IntStream items = IntStream.range(lists.start(row), lists.start(row) + lists.length(row));
     if (type.kind() == ColumnType.Kind.ARRAY) {
-      return items.mapToObj(item -> value(type.children().get(0).type(), lists.elements(), item)).toList();
+      return items
+          .mapToObj(item -> value(type.children().get(0).type(), lists.elements(), item))
+          .toList();
     }
     Map<Object, Object> map = new HashMap<>();
     items
@@ -121,7 +125,8 @@ final class PlainRows {
 
   private static Instant instant(ColumnType type, long micros) {
     long step = BigInteger.TEN.pow(6 - type.precision()).longValueExact();
-    long within = Math.max(FIRST_DAY * DAY_MICROS, Math.min((LAST_DAY + 1) * DAY_MICROS - step, micros));
+    long within =
+        Math.max(FIRST_DAY * DAY_MICROS, Math.min((LAST_DAY + 1) * DAY_MICROS - step, micros));
     return Instant.EPOCH.plus(within, java.time.temporal.ChronoUnit.MICROS);
   }
 }

@@ -36,8 +36,7 @@ final class SparkCluster implements AutoCloseable {
   }
 
   /** {@code program} is what follows the options of spark-submit, with its arguments. */
-Command.Outcome submit(
-      List<Path> jars, Map<String, String> settings, List<String> program)
+  Command.Outcome submit(List<Path> jars, Map<String, String> settings, List<String> program)
       throws IOException, InterruptedException {
     Properties all = new Properties();
     all.putAll(settings);
@@ -52,8 +51,8 @@ Command.Outcome submit(
     try (Writer out = Files.newBufferedWriter(file)) {
       all.store(out, null);
     }
-    List<String> command =
-        new ArrayList<>(List.of("--properties-file", file.toString())); command.addAll(program);
+    List<String> command = new ArrayList<>(List.of("--properties-file", file.toString()));
+    command.addAll(program);
     return command("spark-submit", command).await();
   }
 
@@ -91,8 +90,10 @@ Command.Outcome submit(
             System.getProperty("java.home"),
             "SPARK_HOME",
             stock.toString(),
-            "SPARK_SCALA_VERSION", "2.13",
- "PYSPARK_PYTHON", Programs.require("pyiceberg").resolve("bin/python").toString(),
+            "SPARK_SCALA_VERSION",
+            "2.13",
+            "PYSPARK_PYTHON",
+            Programs.require("pyiceberg").resolve("bin/python").toString(),
             "SPARK_LOCAL_IP",
             LOOPBACK,
             "SPARK_LOCAL_DIRS",
