@@ -23,7 +23,7 @@ class AlterColumnsTest extends LakeTest {
         "ALTER TABLE t RENAME name TO person",
         "ALTER TABLE t MODIFY (id BIGINT COMMENT 'wider', place ROW<town STRING, zip BIGINT, country STRING> FIRST)",
         "ALTER TABLE t ADD gone DOUBLE AFTER id",
-        "INSERT INTO t VALUES (ROW('Lima', 15001, 'PE'), 5000000000, 2.5, 'Bo')");
+        "INSERT INTO t SELECT ROW('Lima', 15001, 'PE'), 5000000000, 2.5, 'Bo'");
 
     for (int pass = 0; pass < 2; pass++) {
       assertThat(lines(tables, "SELECT * FROM t"))

@@ -93,7 +93,7 @@ class EvolutionTest extends WarehouseTest {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"json"})
+  @ValueSource(strings = {"json", "avro", "protobuf"})
   void randomChangesLoseNothingInTheWalInOneFileOrInAMerge(String format) {
     for (int seed = 0; seed < 6; seed++) {
       Random random = new Random(seed);
