@@ -171,6 +171,27 @@ class StreamingReadTest {
   }
 
   @Test
+  void realTimeModeIsRefusedAnExactlyOnceWrite() throws Exception {
+    Lake.create("live_in", "id INT", 1);
+    Lake.create("live_out", "id INT", 1);
+    SparkSession session = SPARK.newSession();
+    session.conf().set("spark.sql.streaming.realTimeMode.allowlistCheck", false);
+
+    StreamingQuery query =
+        session
+            .readStream()
+            .table("lake.default.live_in")
+            .writeStream()
+            .option("checkpointLocation", checkpoint.toString())
+            .outputMode("update")
+            .trigger(Trigger.RealTime("1 minute"))
+            .toTable("lake.default.live_out");
+
+    assertThatThrownBy(query::awaitTermination)
+        .hasMessageContainingAll("real-time trigger", "at-least-once");
+  }
+
+  @Test
   void realTimeModeDeliversEachRecordOnceAcrossBatches() throws Exception {
     Lake.create("live", "id INT", 3);
     Lake.writeIds("live", 0, 0, 40);

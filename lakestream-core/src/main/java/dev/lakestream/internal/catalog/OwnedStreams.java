@@ -34,6 +34,8 @@ public final class OwnedStreams implements Streams {
 
   private static final String DROPPED = "/lakestream/dropped";
 
+  private static final int LOOKS_FOR_A_KNOWN_STREAM = 6;
+
   private final Storage storage;
   private final OwnedNamespaces namespaces;
   private final StreamTables tables;
@@ -57,6 +59,24 @@ public final class OwnedStreams implements Streams {
   @Override
   public StreamDescriptor load(StreamId id) {
     return find(id).orElseThrow(() -> missing(id));
+  }
+
+  /**
+   * The caller has seen the stream, so an absence with no drop on record is first taken for stale.
+   */
+  @Override
+  public Optional<StreamDescriptor> find(StreamRef ref) {
+    for (int looks = 1; ; looks++) {
+      Optional<StreamDescriptor> stored =
+          records
+              .find(key(ref.id()))
+              .map(Documents.Stored::value)
+              .filter(stream -> stream.ref().equals(ref));
+      if (stored.isPresent() || looks == LOOKS_FOR_A_KNOWN_STREAM || wasDropped(ref)) {
+        return stored.filter(stream -> !stream.dropping());
+      }
+      storage.pause(50L << looks);
+    }
   }
 
   @Override

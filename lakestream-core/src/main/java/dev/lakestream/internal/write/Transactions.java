@@ -119,26 +119,41 @@ public final class Transactions {
   public void finishAbandoned(StreamRef stream) {
     long cutOff = storage.now() - ABANDONED_AFTER_MILLIS;
     WriterRecords writers = new WriterRecords(storage, streams);
+    // A lineage whose commit is under way: finishing a later one now would overtake it.
+    Set<UUID> attended = new HashSet<>();
     stagingRecords
         .list(stream)
         .forEach(
             (commit, staging) -> {
               if (staging.writer() != null) {
                 writers.settle(commit, staging.writer());
-              } else if (staging.changedMillis() <= cutOff && isDecided(commit, staging)) {
-                commit(commit);
+              } else if (staging.state() != StagingRecords.State.OPEN
+                  && staging.state() != StagingRecords.State.ABORTED) {
+                UUID lineage = StagingId.parse(commit.stagingId()).lineage();
+                if (staging.changedMillis() > cutOff) {
+                  attended.add(lineage);
+                } else if (!attended.contains(lineage)) {
+                  followDecision(commit, staging);
+                }
               }
             });
     writers.removeAbandonedSingles();
   }
 
-  private boolean isDecided(PreparedCommit commit, StagingRecords.Staging staging) {
-    return switch (staging.state()) {
-      case DECIDED, FINISHED -> true;
-      case PLEDGED ->
-          findChosen(requireNonNull(staging.decision())).orElse(List.of()).contains(commit);
-      case OPEN, ABORTED -> false;
-    };
+  private void followDecision(PreparedCommit commit, StagingRecords.Staging staging) {
+    if (staging.state() != StagingRecords.State.PLEDGED) {
+      commit(commit);
+      return;
+    }
+    findChosen(requireNonNull(staging.decision()))
+        .ifPresent(
+            chosen -> {
+              if (chosen.contains(commit)) {
+                commit(commit);
+              } else {
+                stagingRecords.abortOutvoted(commit);
+              }
+            });
   }
 
   private List<PreparedCommit> propose(String name, List<PreparedCommit> commits) {

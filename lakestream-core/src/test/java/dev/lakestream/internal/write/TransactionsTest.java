@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.lakestream.internal.catalog.StreamDescriptor;
 import dev.lakestream.internal.read.Offsets;
 import dev.lakestream.internal.store.Key;
+import dev.lakestream.internal.warehouse.Warehouse;
 import dev.lakestream.testing.ForwardingMetadataStore;
 import dev.lakestream.testing.TestWarehouse;
 import dev.lakestream.testing.WarehouseTest;
@@ -77,6 +78,50 @@ class TransactionsTest extends WarehouseTest {
               throw new IllegalStateException("crash");
             });
     assertThatThrownBy(() -> commit.accept(crashing)).hasMessage("crash");
+  }
+
+  @Test
+  void aSlowCommitOfSeveralTransactionsIsNotOvertaken() {
+    List<PreparedCommit> commits = List.of(prepare(0, "a"), prepare(1, "b"));
+    StagingRecords records = new StagingRecords(warehouse.storage());
+    UUID decision = UUID.randomUUID();
+    Transactions crashing =
+        interruptedAt(
+            1,
+            () -> {
+              throw new IllegalStateException("crash");
+            });
+    assertThatThrownBy(() -> crashing.commitOnce(decision, commits)).hasMessage("crash");
+    warehouse.clock.advance(Duration.ofMinutes(2));
+    assertThat(records.decide(commits.get(0))).isTrue();
+
+    transactions.finishAbandoned(stream.ref());
+    assertThat(warehouse.values(stream, 0)).doesNotContain("b");
+
+    warehouse.clock.advance(Duration.ofMinutes(2));
+    transactions.finishAbandoned(stream.ref());
+    assertStreamHolds("a", "b");
+  }
+
+  @Test
+  void aStaleAbsenceIsNotTakenForADrop() {
+    AtomicInteger looks = new AtomicInteger();
+    Warehouse lagging =
+        warehouse.throughMetadata(
+            store ->
+                new ForwardingMetadataStore(store) {
+                  @Override
+                  public Optional<Entry> get(Key key) {
+                    return key.path().startsWith("/lakestream/streams/")
+                            && looks.incrementAndGet() < 4
+                        ? Optional.empty()
+                        : super.get(key);
+                  }
+                });
+
+    assertThat(lagging.streams().find(stream.ref())).contains(stream);
+    warehouse.sound().streams().drop(stream.id());
+    assertThat(lagging.streams().find(stream.ref())).isEmpty();
   }
 
   @Test

@@ -61,7 +61,7 @@ public final class BatchRead implements Batch {
           slices = count.uncounted();
         }
         wanted += Backlog.offsets(slices);
-        add(planner, slices, extent);
+        add(planner, slices);
       }
       this.streams = selections.stream().map(selection -> selection.stream().id()).toList();
       this.tasks = planner.finish();
@@ -91,14 +91,14 @@ public final class BatchRead implements Batch {
     return slices;
   }
 
-  private void add(TaskPlanner planner, List<LogSlice> slices, Extent extent) {
+  private void add(TaskPlanner planner, List<LogSlice> slices) {
     if (read.projection().needsWholePartitions()) {
       read.options().refuseTaskCuts("the latest rows of a table with a primary key");
-      planner.addWhole(slices, extent.earliest());
+      planner.addWhole(slices);
     } else if (pushdown.limit() <= SMALL_LIMIT) {
       planner.addAsOne(slices);
     } else {
-      planner.addCut(slices, extent.earliest());
+      planner.addCut(slices);
     }
   }
 

@@ -12,7 +12,6 @@ import java.util.Map;
 import java.util.PriorityQueue;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import org.apache.spark.sql.SparkSession;
 
 /**
@@ -30,7 +29,6 @@ public final class TaskPlanner {
   private final long leastBytes = Math.min(LEAST_TASK_BYTES, mostBytes);
   // Each holds all of a stream's pieces until they are packed.
   private final List<ScanTask> unpacked = new ArrayList<>();
-  private final List<ScanTask> trimmed = new ArrayList<>();
 
   public TaskPlanner(Storage storage, ReadOptions options) {
     this.storage = storage;
@@ -38,32 +36,28 @@ public final class TaskPlanner {
   }
 
   /** Lets a partition be read by several tasks. */
-  void addCut(List<LogSlice> slices, List<Long> earliest) {
+  void addCut(List<LogSlice> slices) {
     // Cut finely first, so that one pass over the index gives both the total and the pieces.
-    add(unpacked, slices, ScanPlanner.cut(storage, kept(slices, earliest), leastBytes));
-    addTrimmed(slices, earliest);
+    add(slices, ScanPlanner.cut(storage, slices, leastBytes));
   }
 
   /** Keeps each slice in one task, unless the options ask for more tasks. */
-  public void addWhole(List<LogSlice> slices, List<Long> earliest) {
-    List<LogSlice> kept = kept(slices, earliest);
+  public void addWhole(List<LogSlice> slices) {
     Map<Integer, Long> bytes =
-        ScanPlanner.cut(storage, kept, Long.MAX_VALUE).stream()
+        ScanPlanner.cut(storage, slices, Long.MAX_VALUE).stream()
             .collect(Collectors.toMap(Piece::partition, Piece::bytes));
     // Not the planner's own pieces: records that a filter rules out still replace earlier ones.
     add(
-        unpacked,
         slices,
-        kept.stream()
+        slices.stream()
             .filter(slice -> bytes.containsKey(slice.partition()))
             .map(slice -> piece(slice, bytes.getOrDefault(slice.partition(), 0L)))
             .toList());
-    addTrimmed(slices, earliest);
   }
 
   /** Makes one task of them, with no look at the index. */
   void addAsOne(List<LogSlice> slices) {
-    add(unpacked, slices, slices.stream().map(slice -> piece(slice, 0)).toList());
+    add(slices, slices.stream().map(slice -> piece(slice, 0)).toList());
   }
 
   public List<ScanTask> finish() {
@@ -76,19 +70,7 @@ public final class TaskPlanner {
         packed.add(new ScanTask(all.stream(), all.filter(), joined(pieces)));
       }
     }
-    return Stream.concat(trimmed.stream(), splitAsAsked(packed).stream()).toList();
-  }
-
-  /** The index may be gone there. A task's scanner fails on them or counts them, as it was told. */
-  private void addTrimmed(List<LogSlice> slices, List<Long> earliest) {
-    add(
-        trimmed,
-        slices,
-        slices.stream()
-            .map(s -> s.between(s.from(), Math.min(s.until(), earliest.get(s.partition()))))
-            .filter(slice -> slice.from() < slice.until())
-            .map(slice -> piece(slice, 0))
-            .toList());
+    return splitAsAsked(packed);
   }
 
   private List<ScanTask> splitAsAsked(List<ScanTask> tasks) {
@@ -110,17 +92,10 @@ public final class TaskPlanner {
         .toList();
   }
 
-  private static void add(List<ScanTask> tasks, List<LogSlice> slices, List<Piece> pieces) {
+  private void add(List<LogSlice> slices, List<Piece> pieces) {
     if (!pieces.isEmpty()) {
-      tasks.add(new ScanTask(slices.get(0).stream(), slices.get(0).filter(), pieces));
+      unpacked.add(new ScanTask(slices.get(0).stream(), slices.get(0).filter(), pieces));
     }
-  }
-
-  private static List<LogSlice> kept(List<LogSlice> slices, List<Long> earliest) {
-    return slices.stream()
-        .map(s -> s.between(Math.max(s.from(), earliest.get(s.partition())), s.until()))
-        .filter(slice -> slice.from() < slice.until())
-        .toList();
   }
 
   private static Piece piece(LogSlice slice, long bytes) {

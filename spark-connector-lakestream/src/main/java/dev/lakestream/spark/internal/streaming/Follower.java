@@ -79,7 +79,9 @@ final class Follower {
         logs.stream().map(log -> log.stream().ref()).collect(Collectors.toSet());
     StreamOffset kept = start;
     for (StreamRef stream : start.streams()) {
-      if (read.subject().includes(stream.id()) && !present.contains(stream)) {
+      if (read.subject().includes(stream.id())
+          && !present.contains(stream)
+          && read.subject().find(streams, stream).isEmpty()) {
         reportDropped(stream);
         kept = kept.without(stream);
       }
@@ -99,7 +101,7 @@ final class Follower {
           long mark =
               slice.from() == slice.until()
                   ? 0
-                  : storage.retrying(() -> TrimMarks.fetch(storage, slice.log()));
+                  : storage.retrying(() -> TrimMarks.fetchEnforced(storage, slice.log()));
           return slice.between(
               Math.min(Math.max(slice.from(), mark), slice.until()), slice.until());
         });
@@ -123,7 +125,7 @@ final class Follower {
       ends.forEach(
           (partition, until) ->
               slices.add(new LogSlice(stream, partition, start.offset(ref, partition), until)));
-      planner.addWhole(slices, Offsets.earliest(storage, stream));
+      planner.addWhole(slices);
     }
     return planner.finish();
   }

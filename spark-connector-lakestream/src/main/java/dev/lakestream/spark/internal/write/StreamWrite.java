@@ -4,7 +4,8 @@ import static dev.lakestream.api.LakestreamException.Kind.INVALID;
 
 import dev.lakestream.internal.catalog.StreamDescriptor;
 import dev.lakestream.internal.warehouse.WarehouseConfig;
-import org.apache.spark.sql.SparkSession;
+import java.util.UUID;
+import org.apache.spark.sql.classic.SparkSession;
 import org.apache.spark.sql.connector.metric.CustomMetric;
 import org.apache.spark.sql.connector.write.BatchWrite;
 import org.apache.spark.sql.connector.write.DataWriterFactory;
@@ -13,15 +14,15 @@ import org.apache.spark.sql.connector.write.Write;
 import org.apache.spark.sql.connector.write.WriterCommitMessage;
 import org.apache.spark.sql.connector.write.streaming.StreamingDataWriterFactory;
 import org.apache.spark.sql.connector.write.streaming.StreamingWrite;
+import org.apache.spark.sql.execution.streaming.ContinuousTrigger;
+import org.apache.spark.sql.execution.streaming.RealTimeTrigger;
+import org.apache.spark.sql.execution.streaming.runtime.StreamExecution;
 
 /**
  * A checked write. It needs no commit coordinator: attempts of a task stage apart, and the driver
  * commits only the one whose result Spark keeps.
  */
 final class StreamWrite implements Write {
-  // Spark sets this on the thread of a query with a continuous trigger, once it is planned.
-  private static final String IS_CONTINUOUS = "__is_continuous_processing";
-
   private final WarehouseConfig config;
   private final RowLayout layout;
   private final WriteOptions options;
@@ -125,11 +126,15 @@ final class StreamWrite implements Write {
   }
 
   private void checkTrigger() {
+    // Only the running query knows its trigger.
+    StreamExecution query =
+        SparkSession.active().sharedState().activeStreamingQueries().get(UUID.fromString(queryId));
     if (options.isExactlyOnce()
-        && Boolean.parseBoolean(
-            SparkSession.active().sparkContext().getLocalProperty(IS_CONTINUOUS))) {
+        && query != null
+        && (query.trigger() instanceof ContinuousTrigger
+            || query.trigger() instanceof RealTimeTrigger)) {
       throw INVALID.error(
-          "Cannot write to %s exactly once with a continuous trigger, whose epochs do not repeat exactly. Use another trigger, or set option 'deliveryGuarantee' to 'at-least-once'.",
+          "Cannot write to %s exactly once with a continuous or real-time trigger, whose epochs do not repeat exactly. Use another trigger, or set option 'deliveryGuarantee' to 'at-least-once'.",
           target());
     }
   }

@@ -68,7 +68,7 @@ final class SplitFinder {
                 .addAll(partitions));
     return findNewIn(
         loadChecked().stream()
-            .filter(stream -> settings.discovers() || isAskedForAnew(stream))
+            .filter(stream -> settings.stop() == null || isAskedForAnew(stream))
             .toList());
   }
 
@@ -108,7 +108,15 @@ final class SplitFinder {
       Set<Integer> seen = known.getOrDefault(stream.ref(), Set.of());
       List<LogRef> logs =
           wantedLogs(stream).stream().filter(log -> !seen.contains(log.partition())).toList();
-      splits.addAll(split(stream, logs, new OffsetRule.Earliest()));
+      // Whatever was trimmed from a partition that was added meanwhile is lost to this job.
+      boolean added = !seen.isEmpty() && settings.partitionsOf(stream.id()).isEmpty();
+      split(stream, logs, new OffsetRule.Earliest())
+          .forEach(
+              found ->
+                  splits.add(
+                      added
+                          ? new PartitionSplit(found.log(), found.incarnation(), 0, found.until())
+                          : found));
     }
     return splits;
   }
