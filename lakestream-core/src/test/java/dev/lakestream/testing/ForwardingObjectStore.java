@@ -48,6 +48,11 @@ public class ForwardingObjectStore implements ObjectStore {
   }
 
   @Override
+  public List<String> listFolders(String folder) {
+    return delegate.listFolders(folder);
+  }
+
+  @Override
   public void delete(String key) {
     delegate.delete(key);
   }

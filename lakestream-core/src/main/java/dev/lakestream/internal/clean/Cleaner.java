@@ -19,6 +19,9 @@ import java.util.function.BooleanSupplier;
  * executor. Passes may run at once in any threads and processes. One over an idle warehouse that is
  * already clean writes nothing.
  *
+ * <p>It holds the keys of one stream, or of one hour of the WAL, at about 600 bytes each; and about
+ * 12 bytes for each uncompacted index record of the warehouse.
+ *
  * <p>Failures are returned, not thrown. A stream that fails stops no other, and keeps all that it
  * may name. A pass that is cancelled returns what it has done so far.
  */
@@ -87,6 +90,7 @@ public final class Cleaner {
   }
 
   private void cleanStream(Pass pass, StreamDescriptor stream) {
+    attempt(pass, stream, new StagedFiles(pass, streams, stream)::clean);
     attempt(pass, stream, new StreamFiles(pass, streams, tables, stream)::clean);
   }
 
@@ -107,5 +111,9 @@ public final class Cleaner {
 
   private void cleanShared(Pass pass) {
     pass.attemptShared(() -> dropped.purge(pass));
+    pass.attemptShared(new DirectWal(pass, streams)::clean);
+    WriteManifests manifests = new WriteManifests(pass, streams);
+    pass.attemptShared(manifests::cleanWrites);
+    pass.attemptShared(manifests::cleanDecisions);
   }
 }

@@ -71,6 +71,7 @@ final class DroppedStreams {
 
     List<Listed> objects = new ArrayList<>(layout.dataFiles(stream));
     objects.addAll(layout.journalEntries(stream));
+    objects.addAll(layout.stagedObjects(stream));
     objects.addAll(layout.sightings(stream));
     Stream.of(TableRole.values())
         .forEach(role -> objects.addAll(layout.icebergFiles(stream, role)));

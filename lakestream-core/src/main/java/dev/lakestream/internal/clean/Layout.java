@@ -7,13 +7,16 @@ import dev.lakestream.internal.journal.Journal;
 import dev.lakestream.internal.store.ObjectStore.Listed;
 import dev.lakestream.internal.store.Storage;
 import dev.lakestream.internal.table.TableRole;
+import dev.lakestream.internal.write.WriteRemains;
 import java.util.List;
+import java.util.Set;
+import java.util.TreeSet;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** Lists objects by kind, and leaves out any whose key we would not have written. */
 final class Layout {
-  private static final String ID = "[-0-9a-f]{36}";
+  private static final String ID = "[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}";
   private static final Pattern JOURNAL_ENTRY = Pattern.compile("\\d{1,18}-" + ID);
   private static final Pattern DATA_FILE =
       Pattern.compile("\\d{1,9}-\\d{1,18}-\\d{1,18}-" + ID + "\\.parquet");
@@ -21,6 +24,12 @@ final class Layout {
       Pattern.compile(
           "(snap-\\d+-\\d+-ID|ID-m\\d+)\\.avro|\\d+-ID(\\.gz)?\\.metadata\\.json"
               .replace("ID", ID));
+  private static final Pattern STAGED_OBJECT =
+      Pattern.compile("ID_\\d{1,18}_ID/(manifest|(ID/)?\\d+)".replace("ID", ID));
+  private static final Pattern WAL_HOUR = Pattern.compile("\\d{4}(/\\d\\d){3}");
+  private static final Pattern WAL_OBJECT = Pattern.compile("\\d\\d/\\d\\d/" + ID);
+  private static final Pattern WRITE_MANIFEST = Pattern.compile(ID);
+  private static final Pattern DECISION_MANIFEST = Pattern.compile(ID + "_" + ID);
   private static final Pattern STREAM_SIGHTINGS = Pattern.compile("files|staged");
 
   private final Storage storage;
@@ -41,6 +50,38 @@ final class Layout {
 
   List<Listed> icebergFiles(StreamDescriptor stream, TableRole role) {
     return list(IcebergTables.metadataFolder(stream, role), ICEBERG_FILE);
+  }
+
+  List<Listed> stagedObjects(StreamDescriptor stream) {
+    return list(WriteRemains.stagedFolder(stream.ref()), STAGED_OBJECT);
+  }
+
+  /** The folders {@code wal/yyyy/MM/dd/HH} that have objects or sightings, oldest first. */
+  Set<String> walHours() {
+    List<String> folders = List.of("wal");
+    for (int depth = 0; depth < 4; depth++) {
+      folders =
+          folders.stream()
+              .flatMap(folder -> storage.objects().listFolders(folder).stream())
+              .filter(folder -> folder.matches("wal/\\d{4}(/\\d\\d)*"))
+              .toList();
+    }
+    Set<String> hours = new TreeSet<>(folders);
+    list(Sightings.FOLDER + "/wal", WAL_HOUR)
+        .forEach(found -> hours.add(found.key().substring(Sightings.FOLDER.length() + 1)));
+    return hours;
+  }
+
+  List<Listed> walObjects(String hour) {
+    return list(hour, WAL_OBJECT);
+  }
+
+  List<Listed> writeManifests() {
+    return list(WriteRemains.WRITE_MANIFESTS, WRITE_MANIFEST);
+  }
+
+  List<Listed> decisionManifests() {
+    return list(WriteRemains.DECISION_MANIFESTS, DECISION_MANIFEST);
   }
 
   List<Listed> sightings(StreamDescriptor stream) {

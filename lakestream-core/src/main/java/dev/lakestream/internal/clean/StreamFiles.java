@@ -221,6 +221,8 @@ final class StreamFiles {
     journal
         .fetchBackFrom(swept, entry -> entry.position() > last.position())
         .forEach(step -> step.change().added().forEach(this::name));
+    // Or the entry before the sweep would wait for the stream's next commit.
+    new IndexFollower(storage).follow(stream, journal, swept);
     return old.stream().filter(file -> !named.contains(file.key())).toList();
   }
 

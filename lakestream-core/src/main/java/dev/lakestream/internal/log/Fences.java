@@ -17,19 +17,24 @@ public final class Fences {
   }
 
   public static void raise(Storage storage, LogRef log) {
-    storage.metadata().put(key(log), new byte[] {1});
+    storage.metadata().put(key(log.logId()), new byte[] {1});
+  }
+
+  /** A stale read can fake a no, but never a yes. */
+  public static boolean isRaised(Storage storage, long logId) {
+    return storage.retrying(() -> storage.metadata().get(key(logId))).isPresent();
   }
 
   /** Fails if the log is fenced. */
   public static void check(Storage storage, LogRef log) {
-    if (storage.retrying(() -> storage.metadata().get(key(log))).isPresent()) {
+    if (isRaised(storage, log.logId())) {
       throw NOT_FOUND.error(
           "Stream %s was dropped while in use. If it has been created again, start anew on the new stream.",
           log.stream());
     }
   }
 
-  private static Key key(LogRef log) {
-    return new Key("/stream-write-fences/" + log.logId(), Long.toString(log.logId()));
+  private static Key key(long logId) {
+    return new Key("/stream-write-fences/" + logId, Long.toString(logId));
   }
 }

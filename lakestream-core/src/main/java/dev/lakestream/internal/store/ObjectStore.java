@@ -43,6 +43,20 @@ public interface ObjectStore extends AutoCloseable {
   /** Every object at any depth under a folder, in no particular order. */
   List<Listed> list(String folder);
 
+  /**
+   * The keys of the folders directly under one, in no particular order. It may give empty ones too.
+   * A store that can tell without listing every object overrides this.
+   */
+  default List<String> listFolders(String folder) {
+    int start = folder.length() + 1;
+    return list(folder).stream()
+        .map(Listed::key)
+        .filter(key -> key.indexOf('/', start) > 0)
+        .map(key -> key.substring(0, key.indexOf('/', start)))
+        .distinct()
+        .toList();
+  }
+
   /** Does nothing if the object is missing. */
   void delete(String key);
 

@@ -106,6 +106,23 @@ public final class WalObject {
    */
   public static List<EntryRange> locate(byte[] object, long logId) {
     ByteCursor whole = new ByteCursor("the WAL object", object, 0, object.length);
+    Map<Long, List<EntryRange>> rangesByLog = readIndex(object, whole);
+    checkEntriesFill(whole, rangesByLog);
+    List<EntryRange> found = rangesByLog.getOrDefault(logId, List.of());
+    if (found.isEmpty()) {
+      throw CORRUPT.error("the WAL object has no entries of log %d", logId);
+    }
+    return List.copyOf(found);
+  }
+
+  /** The logs that an object holds, from any start of it that includes the index block. */
+  public static long[] logIds(byte[] head) {
+    return readIndex(head, new ByteCursor("the WAL object", head, 0, head.length)).keySet().stream()
+        .mapToLong(Long::longValue)
+        .toArray();
+  }
+
+  private static Map<Long, List<EntryRange>> readIndex(byte[] object, ByteCursor whole) {
     int indexLength = whole.int32();
     ByteCursor index =
         new ByteCursor("the WAL object's index", object, whole.take(indexLength), indexLength);
@@ -125,12 +142,7 @@ public final class WalObject {
         throw CORRUPT.error("the WAL object lists log %d twice", id);
       }
     }
-    checkEntriesFill(whole, rangesByLog);
-    List<EntryRange> found = rangesByLog.getOrDefault(logId, List.of());
-    if (found.isEmpty()) {
-      throw CORRUPT.error("the WAL object has no entries of log %d", logId);
-    }
-    return List.copyOf(found);
+    return rangesByLog;
   }
 
   /** Without this, a damaged position could point at another log's intact batch. */

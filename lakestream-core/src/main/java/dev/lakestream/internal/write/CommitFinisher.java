@@ -1,5 +1,6 @@
 package dev.lakestream.internal.write;
 
+import dev.lakestream.api.LakestreamException;
 import dev.lakestream.internal.catalog.StreamDescriptor;
 import dev.lakestream.internal.log.Append;
 import dev.lakestream.internal.log.IndexRecord;
@@ -77,13 +78,21 @@ final class CommitFinisher {
     if (deadline().isEmpty()) {
       return List.of();
     }
-    String key = StagingId.manifestKey(commit.stagingId());
-    return storage
-        .retrying(() -> Manifests.read(storage, key, StagingManifest.class))
-        .logs()
-        .stream()
-        .map(appends -> new LogWork(this, appends))
-        .toList();
+    String key = StagingId.manifestKey(commit);
+    try {
+      return storage
+          .retrying(() -> Manifests.read(storage, key, StagingManifest.class))
+          .logs()
+          .stream()
+          .map(appends -> new LogWork(this, appends))
+          .toList();
+    } catch (LakestreamException e) {
+      // During a long pause here, another may have finished the commit, and the cleaner followed.
+      if (e.kind() != LakestreamException.Kind.NOT_FOUND || deadline().isPresent()) {
+        throw e;
+      }
+      return List.of();
+    }
   }
 
   private synchronized boolean removeStaging() {

@@ -111,7 +111,7 @@ public final class LeasedWrite {
     stopRenewing();
     if (state.isFinishing(write)) {
       finish();
-    } else if (commits.isEmpty() || !stagingRecords.wasDecided(commits.get(0))) {
+    } else if (!wasDecided(commits)) {
       if (state.epoch() < epoch) {
         throw DATA_LOSS.error(
             "Cannot commit write %s to %s: it was given up, because its driver did not renew its lease for %d minutes. None of its records is in any stream. Run it again.",
@@ -121,6 +121,11 @@ public final class LeasedWrite {
       return false;
     }
     return true;
+  }
+
+  /** Each is asked, since the tombstones of a stream that was dropped are deleted. */
+  private boolean wasDecided(List<PreparedCommit> commits) {
+    return !commits.isEmpty() && commits.stream().allMatch(stagingRecords::wasDecided);
   }
 
   /**
@@ -167,7 +172,7 @@ public final class LeasedWrite {
     Map<LogRef, StagingManifest.LogAppends> appends = new HashMap<>();
     storage.inParallel(byLog.entrySet(), this::withFloor).forEach(appends::putAll);
     List<PreparedCommit> commits = storage.inParallel(loaded, stream -> pledge(stream, appends));
-    writers.storeManifest(write, commits);
+    writers.storeManifest(ticket, commits);
     for (StreamRef stream : touched) {
       if (!merged.containsKey(stream)) {
         stagingRecords.discard(ticket.transactionIn(stream));
@@ -192,7 +197,7 @@ public final class LeasedWrite {
             stream.logs().stream().filter(appends::containsKey).map(appends::get).toList());
     storage.retrying(
         () -> {
-          Manifests.write(storage, StagingId.manifestKey(commit.stagingId()), manifest);
+          Manifests.write(storage, StagingId.manifestKey(commit), manifest);
           return commit;
         });
     stagingRecords.pledgeLeased(commit, ticket.writer());

@@ -35,7 +35,7 @@ final class StagedObjects implements Destination {
 
   @Override
   public CompletableFuture<?> submit(List<PendingSection> sections) {
-    String location = StagingId.objectLocation(folder, objects.size());
+    String location = StagingId.objectLocation(stream.ref(), folder, objects.size());
     CompletableFuture<Uploaded> object =
         opened.thenApplyAsync(done -> upload(location, sections), storage.executor());
     objects.add(object);

@@ -101,7 +101,7 @@ public final class StagedWork {
       // These pile up, so they must cost no request.
       return new Transaction(id, Phase.ABORTED, writer, staging.changedMillis(), false, null, null);
     }
-    String manifestKey = StagingId.manifestKey(id);
+    String manifestKey = StagingId.manifestKey(new PreparedCommit(stream, id));
     List<ObjectStore.Listed> objects =
         storage.objects().list(manifestKey.substring(0, manifestKey.lastIndexOf('/')));
     boolean prepared = objects.stream().anyMatch(object -> object.key().equals(manifestKey));

@@ -87,7 +87,7 @@ public final class StagedWriter implements RecordWriter {
                 log ->
                     new StagingManifest.LogAppends(
                         log.getKey(), fetchEndOffset(log.getKey()), log.getValue())));
-    Manifests.write(storage, StagingId.manifestKey(transaction.commit().stagingId()), manifest);
+    Manifests.write(storage, StagingId.manifestKey(transaction.commit()), manifest);
     open = null;
     nextSequence++;
     return Optional.of(transaction.commit());

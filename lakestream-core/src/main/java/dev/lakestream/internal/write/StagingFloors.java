@@ -20,7 +20,7 @@ public final class StagingFloors {
         .list(stream)
         .forEach(
             (commit, staging) -> {
-              String key = StagingId.manifestKey(commit.stagingId());
+              String key = StagingId.manifestKey(commit);
               // Without a manifest, it has appended nothing yet.
               if (staging.state() != StagingRecords.State.ABORTED
                   && storage.objects().findSize(key).isPresent()) {

@@ -1,5 +1,6 @@
 package dev.lakestream.internal.write;
 
+import dev.lakestream.internal.catalog.StreamRef;
 import dev.lakestream.internal.log.WalSection;
 import java.util.UUID;
 
@@ -16,8 +17,13 @@ record StagingId(UUID lineage, long sequence, String attempt) {
     return new StagingId(UUID.fromString(parts[0]), Long.parseLong(parts[1]), parts[2]);
   }
 
-  static String objectLocation(String folder, int object) {
-    return "staged/" + folder + "/" + object;
+  /** The folder, under that of the WAL, of all the stream's transactions. */
+  static String locationOf(StreamRef stream) {
+    return "staged/" + stream.incarnation();
+  }
+
+  static String objectLocation(StreamRef stream, String folder, int object) {
+    return locationOf(stream) + "/" + folder + "/" + object;
   }
 
   /** Objects of one folder come from one writer, and must be indexed in their order. */
@@ -25,8 +31,9 @@ record StagingId(UUID lineage, long sequence, String attempt) {
     return section.location().substring(0, section.location().lastIndexOf('/'));
   }
 
-  static String manifestKey(String stagingId) {
-    return WalSection.objectKey("staged/" + stagingId + "/manifest");
+  static String manifestKey(PreparedCommit commit) {
+    return WalSection.objectKey(
+        locationOf(commit.stream()) + "/" + commit.stagingId() + "/manifest");
   }
 
   @Override

@@ -154,6 +154,12 @@ final class StagingRecords {
     return state != State.PLEDGED && state != State.ABORTED;
   }
 
+  /** Whether it can append nothing more. A write proves that no stale read hid its record. */
+  boolean hasEnded(PreparedCommit commit) {
+    State state = change(commit, UnaryOperator.identity());
+    return state == State.FINISHED || state == State.ABORTED;
+  }
+
   /** Removes the record of a write that its own driver has given up, and so needs no tombstone. */
   void discard(PreparedCommit commit) {
     if (records.find(key(commit)).isPresent()) {
@@ -195,7 +201,7 @@ final class StagingRecords {
   private static void failIfAborted(PreparedCommit commit, State state) {
     if (state == State.ABORTED) {
       throw DATA_LOSS.error(
-          "Cannot commit transaction %s to stream %s: it was given up, as happens when a job is restored from earlier state of the same writer. Its records are not in the stream. Restore from that earlier state, or from the newest state of the job that replaced this one.",
+          "Cannot commit transaction %s to stream %s: it was given up, either by the procedure abort_staging or because a job was restored from earlier state of the same writer. Its records are not in the stream. Restore from state that is older than this transaction, or from the newest state of the job that replaced this one.",
           commit.stagingId(), commit.stream().id());
     }
   }

@@ -159,10 +159,15 @@ public final class Transactions {
   private List<PreparedCommit> propose(String name, List<PreparedCommit> commits) {
     // Pledged transactions are safe from a restore's abort, so a decision never names a lost one.
     commits.forEach(commit -> stagingRecords.pledge(commit, name));
-    Decision proposal = new Decision("manifests/decisions/" + storage.newId());
+    Decision proposal =
+        new Decision(WriteRemains.DECISION_MANIFESTS + "/" + name + "_" + storage.newId());
     Manifests.write(storage, proposal.manifest(), new DecisionManifest(commits));
     return chosenBy(
         storage.retrying(() -> decisions.update(key(name), current -> current.orElse(proposal))));
+  }
+
+  Optional<String> findChosenManifest(String name) {
+    return decisions.find(key(name)).map(decision -> decision.value().manifest());
   }
 
   private Optional<List<PreparedCommit>> findChosen(String name) {

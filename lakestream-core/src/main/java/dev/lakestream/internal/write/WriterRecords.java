@@ -2,6 +2,7 @@ package dev.lakestream.internal.write;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.lakestream.api.LakestreamException;
 import dev.lakestream.internal.catalog.StreamDescriptor;
 import dev.lakestream.internal.catalog.Streams;
 import dev.lakestream.internal.store.Documents;
@@ -9,10 +10,13 @@ import dev.lakestream.internal.store.Key;
 import dev.lakestream.internal.store.Manifests;
 import dev.lakestream.internal.store.Storage;
 import java.net.URLEncoder;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.UUID;
 import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 
 /** Keeps each {@link WriterState}, and carries out what it has decided. Anyone may. */
 final class WriterRecords {
@@ -25,7 +29,7 @@ final class WriterRecords {
   private final StagingRecords stagingRecords;
   private final Documents<WriterState> records;
 
-  private record WriteManifest(List<PreparedCommit> commits) {}
+  private record WriteManifest(String writer, List<PreparedCommit> commits) {}
 
   WriterRecords(Storage storage, Streams streams) {
     this.storage = storage;
@@ -54,21 +58,59 @@ final class WriterRecords {
   }
 
   /** Stores the transactions that the write consists of. This comes before its decision. */
-  void storeManifest(UUID write, List<PreparedCommit> commits) {
+  void storeManifest(WriteTicket ticket, List<PreparedCommit> commits) {
     storage.retrying(
         () -> {
-          Manifests.write(storage, manifestKey(write), new WriteManifest(commits));
-          return write;
+          Manifests.write(
+              storage, manifestKey(ticket.write()), new WriteManifest(ticket.writer(), commits));
+          return ticket;
         });
   }
 
   /** Makes a decided write visible in all its streams, which lets the next one be decided. */
   void finish(String writer, UUID write) {
-    publish(
-        storage
-            .retrying(() -> Manifests.read(storage, manifestKey(write), WriteManifest.class))
-            .commits());
-    change(writer, state -> state.finished(write));
+    Optional<WriteManifest> manifest = findManifest(write);
+    if (manifest.isPresent()) {
+      publish(manifest.get().commits());
+      change(writer, state -> state.finished(write));
+    } else if (change(writer, UnaryOperator.identity()).isFinishing(write)) {
+      // Otherwise another has finished it, and the cleaner has followed.
+      throw LakestreamException.Kind.CORRUPT.error(
+          "Cannot finish write %s: its manifest %s does not exist. Restore it from a backup.",
+          write, storage.objects().uri(manifestKey(write)));
+    }
+  }
+
+  Set<UUID> fetchUnfinished() {
+    long now = storage.now();
+    Set<UUID> writes = new HashSet<>();
+    for (String folder : List.of(NAMED, SINGLE)) {
+      for (Documents.Stored<WriterState> stored : records.children(folder)) {
+        writes.addAll(stored.value().withoutLeasesEndedBy(now).leases().keySet());
+        Stream.ofNullable(stored.value().unfinished()).forEach(found -> writes.add(found.write()));
+      }
+    }
+    return writes;
+  }
+
+  /** A write that has neither lease nor decision never gets one again. */
+  boolean hasEnded(UUID write) {
+    return findManifest(write)
+        .map(found -> change(found.writer(), state -> state.withoutLeasesEndedBy(storage.now())))
+        .map(state -> !state.isFinishing(write) && !state.leases().containsKey(write))
+        .orElse(true);
+  }
+
+  private Optional<WriteManifest> findManifest(UUID write) {
+    try {
+      return Optional.of(
+          storage.retrying(() -> Manifests.read(storage, manifestKey(write), WriteManifest.class)));
+    } catch (LakestreamException e) {
+      if (e.kind() != LakestreamException.Kind.NOT_FOUND) {
+        throw e;
+      }
+      return Optional.empty();
+    }
   }
 
   /** Finishes or gives up the write that a transaction belongs to, if its driver has stopped. */
@@ -132,6 +174,6 @@ final class WriterRecords {
   }
 
   private static String manifestKey(UUID write) {
-    return "manifests/writes/" + write;
+    return WriteRemains.WRITE_MANIFESTS + "/" + write;
   }
 }

@@ -20,6 +20,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Test;
 
@@ -70,6 +71,34 @@ class SystemTablesTest extends OperateTest {
         .containsExactly("2 " + 2 * bytes + " " + oldest + " " + newest, "0 0 null null");
     assertThat(select("parquet_files dead_letters parquet_bytes", "partitions"))
         .containsExactly("2 1 " + (Files.size(files.get(0)) + Files.size(files.get(1))), "0 0 0");
+  }
+
+  @Test
+  void aLogWhoseOldestRecordsWereDeletedIsDescribedFromWhereItsIndexStarts() {
+    stream =
+        warehouse
+            .sound()
+            .streams()
+            .setOptions(stream.id(), Map.of("retention", "1 h", "table.retention", "1 h"));
+    cursors(0).store("slow", 0);
+    for (int id = 0; id < 3; id++) {
+      write(0, id);
+      write(1, id);
+      warehouse.sound().materializer().compactAll(stream);
+    }
+    for (int hour = 0; hour < 5; hour++) {
+      warehouse.clock.advance(Duration.ofHours(1));
+      warehouse.sound().materializer().applyRetention(stream);
+    }
+    write(0, 3);
+
+    assertThat(
+            select(
+                "first_offset compacted_offset end_offset parquet_files wal_sections",
+                "partitions"))
+        .containsExactly("3 3 4 0 1", "3 3 3 0 0");
+    assertThat(select("start_offset kind is_void", "objects")).containsExactly("3 wal false");
+    assertThat(select("offset_lag is_trimmed", "cursors")).containsExactly("4 true");
   }
 
   @Test

@@ -66,6 +66,16 @@ public abstract class ObjectStoreContract {
   }
 
   @Test
+  void listsTheFoldersDirectlyUnderOne() {
+    for (String key : new String[] {"a/b/c/1", "a/b/2", "a/d/3", "a/4", "ab/e/5"}) {
+      store.put(key, random(1));
+    }
+    assertThat(store.listFolders("a")).containsExactlyInAnyOrder("a/b", "a/d");
+    assertThat(store.listFolders("a/d")).isEmpty();
+    assertThat(store.listFolders("missing")).isEmpty();
+  }
+
+  @Test
   void hidesAnUploadUntilItsCommit() {
     try (Upload upload = store.create("a/b")) {
       upload.write(random(200_000), 0, 200_000);

@@ -2,6 +2,7 @@ package dev.lakestream.internal.store.local;
 
 import java.io.IOException;
 import java.nio.channels.AsynchronousFileChannel;
+import java.nio.file.FileSystemException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
@@ -35,6 +36,21 @@ final class DurableFolders {
       synced.clear();
     }
     synced.add(folder);
+  }
+
+  /** An upload that was about to enter one of them makes it again. */
+  void removeEmptyAbove(Path file) throws IOException {
+    try {
+      // Deleting a link would succeed whatever is behind it.
+      for (Path folder = file.getParent();
+          folder != null && !folder.equals(root) && !Files.isSymbolicLink(folder);
+          folder = folder.getParent()) {
+        synced.remove(folder);
+        Files.deleteIfExists(folder);
+      }
+    } catch (FileSystemException e) {
+      // It is not empty, or not ours to remove, as a mount point is.
+    }
   }
 
   /** Makes the names in a folder durable. */

@@ -15,6 +15,7 @@ import java.nio.file.FileVisitResult;
 import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
 import java.nio.file.NoSuchFileException;
+import java.nio.file.NotDirectoryException;
 import java.nio.file.Path;
 import java.nio.file.SimpleFileVisitor;
 import java.nio.file.attribute.BasicFileAttributes;
@@ -25,7 +26,8 @@ import java.util.List;
 import java.util.OptionalLong;
 import java.util.Set;
 import java.util.UUID;
-import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.stream.Stream;
 
 /**
  * Objects as files under a folder, safe across processes.
@@ -36,12 +38,13 @@ import java.util.concurrent.atomic.AtomicBoolean;
 public final class LocalObjectStore implements ObjectStore {
   private static final String STAGING_FOLDER = ".uploads";
   private static final Duration ABANDONED_AFTER = Duration.ofDays(1);
+  private static final Duration SWEEP_EVERY = Duration.ofHours(1);
   private static final int MAX_ARRAY_LENGTH = Integer.MAX_VALUE - 8;
 
   private final Path root;
   private final Path staging;
   private final DurableFolders folders;
-  private final AtomicBoolean swept = new AtomicBoolean();
+  private final AtomicLong nextSweepMillis = new AtomicLong();
 
   /** Creates nothing before the first write. */
   public LocalObjectStore(Path root) {
@@ -67,7 +70,9 @@ public final class LocalObjectStore implements ObjectStore {
     Path target = resolve(key);
     try {
       folders.create(staging);
-      if (!swept.getAndSet(true)) {
+      long now = System.currentTimeMillis();
+      long due = nextSweepMillis.get();
+      if (now >= due && nextSweepMillis.compareAndSet(due, now + SWEEP_EVERY.toMillis())) {
         removeAbandonedUploads();
       }
       return new LocalUpload(staging.resolve(UUID.randomUUID().toString()), target, folders);
@@ -126,12 +131,27 @@ public final class LocalObjectStore implements ObjectStore {
     }
   }
 
-  /** Leaves the folder even if it is now empty: another process may be renaming a file into it. */
+  @Override
+  public List<String> listFolders(String folder) {
+    try (Stream<Path> children = Files.list(resolveFolder(folder))) {
+      return children
+          .filter(child -> Files.isDirectory(child) && !child.equals(staging))
+          .map(child -> root.relativize(child).toString())
+          .toList();
+    } catch (NoSuchFileException | NotDirectoryException e) {
+      return List.of();
+    } catch (IOException e) {
+      throw failure("list", folder, e);
+    }
+  }
+
+  /** Removes the folders that this empties too, since the WAL has one for each second. */
   @Override
   public void delete(String key) {
     try {
       if (findSize(key).isPresent()) {
         Files.deleteIfExists(resolve(key));
+        folders.removeEmptyAbove(resolve(key));
       }
     } catch (IOException e) {
       throw failure("delete", key, e);

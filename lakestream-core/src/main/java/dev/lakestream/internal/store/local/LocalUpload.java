@@ -11,6 +11,7 @@ import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import org.slf4j.Logger;
@@ -20,6 +21,12 @@ import org.slf4j.LoggerFactory;
 final class LocalUpload implements ObjectStore.Upload {
   private static final Logger LOG = LoggerFactory.getLogger(LocalUpload.class);
   private static final int BUFFER_BYTES = 64 * 1024;
+
+  private static final int MAX_PLACEMENTS = 100;
+
+  private interface Placement {
+    boolean run() throws IOException;
+  }
 
   private final Path staged;
   private final Path target;
@@ -50,9 +57,7 @@ final class LocalUpload implements ObjectStore.Upload {
   public void commit() {
     requireUnfinished();
     try {
-      Path folder = prepareCommit();
-      Files.move(staged, target, StandardCopyOption.ATOMIC_MOVE);
-      DurableFolders.sync(folder);
+      place(this::move);
       finished = true;
     } catch (IOException e) {
       throw abandon(e);
@@ -63,10 +68,8 @@ final class LocalUpload implements ObjectStore.Upload {
   boolean commitIfAbsent() {
     requireUnfinished();
     try {
-      Path folder = prepareCommit();
-      boolean linked = link();
       // The loser relies on the winner's object too, so both make it durable.
-      DurableFolders.sync(folder);
+      boolean linked = place(this::link);
       close();
       return linked;
     } catch (IOException e) {
@@ -83,14 +86,32 @@ final class LocalUpload implements ObjectStore.Upload {
     }
   }
 
-  /** Makes the staged file durable, and returns the target's folder. */
-  private Path prepareCommit() throws IOException {
+  private boolean move() throws IOException {
+    Files.move(staged, target, StandardCopyOption.ATOMIC_MOVE);
+    return true;
+  }
+
+  /** Makes the staged file durable, and then its name in the target's folder. */
+  private boolean place(Placement placement) throws IOException {
     buffered.flush();
     file.getFD().sync();
     file.close();
     Path folder = requireNonNull(target.getParent());
-    folders.create(folder);
-    return folder;
+    for (int attempt = 1; ; attempt++) {
+      boolean placed;
+      try {
+        folders.create(folder);
+        placed = placement.run();
+      } catch (NoSuchFileException | FileAlreadyExistsException e) {
+        // A delete has removed the folder, or one above it, while it was still empty.
+        if (attempt == MAX_PLACEMENTS) {
+          throw e;
+        }
+        continue;
+      }
+      DurableFolders.sync(folder);
+      return placed;
+    }
   }
 
   @Override

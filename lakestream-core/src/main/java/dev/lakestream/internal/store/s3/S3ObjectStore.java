@@ -17,6 +17,7 @@ import software.amazon.awssdk.core.checksums.ResponseChecksumValidation;
 import software.amazon.awssdk.core.client.config.ClientOverrideConfiguration;
 import software.amazon.awssdk.services.s3.S3Client;
 import software.amazon.awssdk.services.s3.S3ClientBuilder;
+import software.amazon.awssdk.services.s3.model.CommonPrefix;
 import software.amazon.awssdk.services.s3.model.DeleteObjectRequest;
 import software.amazon.awssdk.services.s3.model.GetObjectRequest;
 import software.amazon.awssdk.services.s3.model.HeadObjectRequest;
@@ -133,6 +134,26 @@ public final class S3ObjectStore implements ObjectStore {
           String key = object.key().substring(bucket.location().prefix().length());
           found.add(new Listed(key, object.size(), object.lastModified().toEpochMilli()));
         }
+      }
+      request.continuationToken(page.nextContinuationToken());
+    } while (Boolean.TRUE.equals(page.isTruncated()));
+    return found;
+  }
+
+  @Override
+  public List<String> listFolders(String folder) {
+    ListObjectsV2Request.Builder request =
+        ListObjectsV2Request.builder()
+            .bucket(bucket.name())
+            .prefix(bucket.location().folderPath(folder))
+            .delimiter("/");
+    List<String> found = new ArrayList<>();
+    ListObjectsV2Response page;
+    do {
+      page = bucket.calls().run("list", folder, () -> client().listObjectsV2(request.build()));
+      for (CommonPrefix below : page.commonPrefixes()) {
+        String path = below.prefix();
+        found.add(path.substring(bucket.location().prefix().length(), path.length() - 1));
       }
       request.continuationToken(page.nextContinuationToken());
     } while (Boolean.TRUE.equals(page.isTruncated()));

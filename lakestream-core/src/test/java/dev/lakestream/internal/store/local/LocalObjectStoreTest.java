@@ -7,6 +7,7 @@ import dev.lakestream.api.LakestreamException.Kind;
 import dev.lakestream.internal.store.ObjectStore;
 import dev.lakestream.internal.store.ObjectStore.Upload;
 import dev.lakestream.internal.store.ObjectStoreContract;
+import dev.lakestream.testing.Race;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -32,6 +33,21 @@ class LocalObjectStoreTest extends ObjectStoreContract {
     assertThat(store.findSize("a")).isEmpty();
     store.delete("a");
     assertThat(folder).isEmptyDirectory();
+  }
+
+  @Test
+  void removesEmptiedFoldersWithoutFailingAnUploadIntoThem() throws Exception {
+    Race.run(
+        3,
+        thread -> {
+          for (int i = 0; i < 100; i++) {
+            store.put("a/b/c/" + thread, random(1));
+            store.delete("a/b/c/" + thread);
+          }
+          return thread;
+        });
+    assertThat(root.resolve("a")).doesNotExist();
+    assertThat(root).isDirectory();
   }
 
   @Test
