@@ -9,6 +9,7 @@ import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.LongNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.fasterxml.jackson.databind.node.TextNode;
+import dev.lakestream.internal.parquet.ParquetFooters;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.time.LocalDate;
@@ -58,7 +59,7 @@ final class FileStatistics {
           || (seen++ >= USER_COLUMNS && !path[0].startsWith("_stream_"))) {
         continue;
       }
-      merge(rowGroups, index, column)
+      ParquetFooters.statistics(footer, index)
           .ifPresent(
               whole -> {
                 put(nulls, path, LongNode.valueOf(whole.getNumNulls()));
@@ -71,20 +72,6 @@ final class FileStatistics {
               });
     }
     return json.toString();
-  }
-
-  /** Empty if any row group has no statistics, as is the case with a NaN. */
-  private static Optional<Statistics<?>> merge(
-      List<BlockMetaData> rowGroups, int index, ColumnDescriptor column) {
-    Statistics<?> whole = Statistics.createStats(column.getPrimitiveType());
-    for (BlockMetaData rowGroup : rowGroups) {
-      Statistics<?> part = rowGroup.getColumns().get(index).getStatistics();
-      if (!part.isNumNullsSet()) {
-        return Optional.empty();
-      }
-      whole.mergeStatistics(part);
-    }
-    return Optional.of(whole);
   }
 
   private static void put(ObjectNode root, String[] path, JsonNode value) {

@@ -10,14 +10,12 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.apache.iceberg.AppendFiles;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DataFiles;
 import org.apache.iceberg.DeleteFiles;
 import org.apache.iceberg.FileFormat;
 import org.apache.iceberg.HasTableOperations;
-import org.apache.iceberg.MetricsConfig;
 import org.apache.iceberg.OverwriteFiles;
 import org.apache.iceberg.RewriteFiles;
 import org.apache.iceberg.Snapshot;
@@ -30,8 +28,8 @@ import org.apache.iceberg.Transaction;
 import org.apache.iceberg.UpdateProperties;
 import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.expressions.Expressions;
-import org.apache.iceberg.parquet.ParquetUtil;
 import org.apache.iceberg.util.SnapshotUtil;
+import org.apache.parquet.hadoop.metadata.BlockMetaData;
 import org.apache.parquet.hadoop.metadata.ParquetMetadata;
 import org.jspecify.annotations.Nullable;
 
@@ -189,9 +187,8 @@ final class IcebergTable implements LakeTable {
   private DataFile describe(ParquetObject file) {
     ParquetMetadata footer = ParquetFooters.read(storage.objects(), file);
     return named(file)
-        .withMetrics(
-            ParquetUtil.footerMetrics(footer, Stream.empty(), MetricsConfig.forTable(table)))
-        .withSplitOffsets(ParquetUtil.getSplitOffsets(footer))
+        .withMetrics(FileMetrics.of(footer))
+        .withSplitOffsets(footer.getBlocks().stream().map(BlockMetaData::getStartingPos).toList())
         .build();
   }
 

@@ -3,7 +3,9 @@ package dev.lakestream.internal.parquet;
 import dev.lakestream.internal.store.ObjectStore;
 import java.io.IOException;
 import java.util.Map;
+import java.util.Optional;
 import org.apache.parquet.column.statistics.Statistics;
+import org.apache.parquet.hadoop.metadata.BlockMetaData;
 import org.apache.parquet.hadoop.metadata.ColumnChunkMetaData;
 import org.apache.parquet.hadoop.metadata.ParquetMetadata;
 
@@ -22,6 +24,21 @@ public final class ParquetFooters {
     } catch (IOException | RuntimeException e) {
       throw Damage.explain(objects, file, e);
     }
+  }
+
+  /** A column's, over all row groups. Empty if any has none, as is the case with a NaN. */
+  public static Optional<Statistics<?>> statistics(ParquetMetadata footer, int column) {
+    Statistics<?> whole =
+        Statistics.createStats(
+            footer.getFileMetaData().getSchema().getColumns().get(column).getPrimitiveType());
+    for (BlockMetaData rowGroup : footer.getBlocks()) {
+      Statistics<?> part = rowGroup.getColumns().get(column).getStatistics();
+      if (!part.isNumNullsSet()) {
+        return Optional.empty();
+      }
+      whole.mergeStatistics(part);
+    }
+    return Optional.of(whole);
   }
 
   /** What was given to {@link ParquetVectorWriter#finish}. */

@@ -9,7 +9,7 @@ import org.apache.iceberg.MetadataColumns;
  * stored, and are the ones that Iceberg gives to a new table of {@link #ALL}.
  */
 public final class StreamColumns {
-  static final String PREFIX = "_stream_";
+  public static final String PREFIX = "_stream_";
   static final int LAST_RESERVED_ID = 100;
 
   public static final Column PARTITION = required(1, "partition", ColumnType.INT);
