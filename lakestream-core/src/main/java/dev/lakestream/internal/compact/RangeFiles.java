@@ -32,6 +32,7 @@ final class RangeFiles implements AutoCloseable {
   private @Nullable ParquetVectorWriter deadLetters;
   private long minTimestamp = Long.MAX_VALUE;
   private long maxTimestamp = Long.MIN_VALUE;
+  private long rawCount;
 
   RangeFiles(Storage storage, StreamDescriptor stream, int partition, long startOffset) {
     this.storage = storage;
@@ -62,6 +63,7 @@ final class RangeFiles implements AutoCloseable {
     }
     data.write(rows);
     note(timestamps);
+    rawCount += rows.size() - rows.field(columns.indexOf(StreamColumns.RAW)).nullCount();
   }
 
   /** The rows are of {@link StreamColumns#DEAD_LETTER}. */
@@ -88,7 +90,8 @@ final class RangeFiles implements AutoCloseable {
         minTimestamp,
         maxTimestamp,
         appends.size(),
-        appends.stream().mapToLong(Append::createdMillis).min().orElse(Long.MAX_VALUE));
+        appends.stream().mapToLong(Append::createdMillis).min().orElse(Long.MAX_VALUE),
+        rawCount);
   }
 
   @Override

@@ -17,6 +17,7 @@ import org.jspecify.annotations.Nullable;
  * @param schemaVersion the newest version whose fields the data file has
  * @param appendCount how many {@link Append}s its footer lists
  * @param firstAppendMillis none of them is older
+ * @param rawCount how many rows of the data also hold their value's own bytes
  */
 public record CompactedRange(
     int partition,
@@ -31,7 +32,8 @@ public record CompactedRange(
     long minTimestamp,
     long maxTimestamp,
     int appendCount,
-    long firstAppendMillis)
+    long firstAppendMillis,
+    long rawCount)
     implements Serializable {
 
   public List<ParquetObject> files() {
@@ -65,6 +67,7 @@ public record CompactedRange(
         Long.MAX_VALUE,
         Long.MIN_VALUE,
         0,
-        Long.MAX_VALUE);
+        Long.MAX_VALUE,
+        0);
   }
 }
