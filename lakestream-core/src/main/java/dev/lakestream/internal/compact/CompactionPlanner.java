@@ -22,7 +22,7 @@ import java.util.TreeSet;
 /**
  * Chooses what to compact. It remembers, in memory only, what it has handed out, and starts a log
  * over from the journal once another job has cut that log differently. If a task or its result is
- * lost, use a new planner. For one thread.
+ * lost, run that task again or use a new planner. For one thread.
  */
 public final class CompactionPlanner {
   // Parquet with zstd is about a third the size of the same records in lz4 batches.
@@ -44,18 +44,24 @@ public final class CompactionPlanner {
 
   /** New tasks for what would fill a file, or has waited long enough. */
   public List<CompactionTask> planDue(StreamDescriptor stream) {
+    return planDue(stream, new Journal(storage, stream.ref()).fetchLast());
+  }
+
+  /** The same, for a caller that has just fetched the journal's last entry. */
+  public List<CompactionTask> planDue(StreamDescriptor stream, JournalEntry journal) {
     // The other half of the freshness is for writing the files and for the checkpoint.
     long dueBefore = storage.now() - stream.option(StreamOptions.FRESHNESS).toMillis() / 2;
-    return plan(stream, dueBefore, MAX_UNCOMMITTED_TASKS_PER_LOG);
+    return plan(stream, journal, dueBefore, MAX_UNCOMMITTED_TASKS_PER_LOG);
   }
 
   /** New tasks for everything that is in the WAL now. */
   public List<CompactionTask> planAll(StreamDescriptor stream) {
-    return plan(stream, Long.MAX_VALUE, Integer.MAX_VALUE);
+    JournalEntry journal = new Journal(storage, stream.ref()).fetchLast();
+    return plan(stream, journal, Long.MAX_VALUE, Integer.MAX_VALUE);
   }
 
-  private List<CompactionTask> plan(StreamDescriptor stream, long dueBefore, int mostPerLog) {
-    JournalEntry journal = new Journal(storage, stream.ref()).fetchLast();
+  private List<CompactionTask> plan(
+      StreamDescriptor stream, JournalEntry journal, long dueBefore, int mostPerLog) {
     List<CompactionTask> tasks = new ArrayList<>();
     for (LogRef log : stream.logs()) {
       NavigableSet<Long> bounds = boundsFrom(log, journal.compactedOffset(log.logId()));

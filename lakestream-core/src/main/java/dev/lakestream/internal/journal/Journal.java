@@ -30,6 +30,9 @@ public final class Journal {
   private final StreamRef stream;
   private final Documents<Head> heads;
 
+  /** Entries never change, so polling an idle journal reads no object. */
+  private volatile @Nullable Keyed lastFetched;
+
   private record Head(String entry) {}
 
   /** An entry without its state, whose size grows with the stream's partitions. */
@@ -55,7 +58,12 @@ public final class Journal {
 
   public Keyed fetchHead() {
     String key = heads.find(headKey()).map(head -> head.value().entry()).orElse(null);
-    return new Keyed(key == null ? "" : key, newest(key));
+    Keyed head = lastFetched;
+    if (head == null || !head.key().equals(key)) {
+      head = new Keyed(key == null ? "" : key, newest(key));
+      lastFetched = head;
+    }
+    return head;
   }
 
   /** Empty before the first entry, and before the oldest that has not been cleaned away. */
