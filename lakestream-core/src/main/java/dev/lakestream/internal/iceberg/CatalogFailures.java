@@ -4,13 +4,10 @@ import static dev.lakestream.api.LakestreamException.Kind.INVALID;
 import static dev.lakestream.api.LakestreamException.Kind.UNAVAILABLE;
 
 import dev.lakestream.api.LakestreamException;
-import java.util.ArrayList;
-import java.util.Comparator;
-import java.util.List;
+import dev.lakestream.internal.option.SecretText;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Supplier;
-import java.util.regex.Pattern;
 import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.exceptions.ForbiddenException;
 import org.apache.iceberg.exceptions.NotAuthorizedException;
@@ -18,10 +15,6 @@ import software.amazon.awssdk.awscore.exception.AwsServiceException;
 
 /** Reports what a catalog throws in our terms, and without the secrets that it may quote. */
 final class CatalogFailures {
-  private static final Pattern SECRET_KEY =
-      Pattern.compile("(?i)(secret|password|credential$|token$|^header\\.|^urn:)");
-  private static final Pattern SECRET_IN_ADDRESS =
-      Pattern.compile("(?i)(?:password|pwd|token|secret)=([^&;]+)|[:/]([^:/@]+)@");
   private static final Set<String> AWS_REFUSALS =
       Set.of(
           "AccessDeniedException",
@@ -59,10 +52,7 @@ final class CatalogFailures {
     while (root.getCause() != null) {
       root = root.getCause();
     }
-    String reason = root.toString();
-    for (String secret : secrets(properties)) {
-      reason = reason.replace(secret, "***");
-    }
+    String reason = SecretText.hide(root.toString(), properties);
     return kind.error("Cannot open the Iceberg catalog: %s. %s", reason, fix);
   }
 
@@ -78,25 +68,5 @@ final class CatalogFailures {
     return INVALID.error(
         "Cannot %s: the catalog refused access (%s). Check option 'iceberg.token' or 'iceberg.credential' (for Glue, the AWS credentials), and what they are allowed.",
         action, failure.getClass().getSimpleName());
-  }
-
-  /** Longest first, so that hiding one leaves no part of another. */
-  private static List<String> secrets(Map<String, String> properties) {
-    List<String> secrets = new ArrayList<>();
-    properties.forEach(
-        (key, value) -> {
-          if (SECRET_KEY.matcher(key).find()) {
-            secrets.add(value);
-            // The last word of "Bearer TOKEN" or "id:secret".
-            secrets.add(value.replaceFirst("^[^ :]*[ :]", ""));
-          }
-          SECRET_IN_ADDRESS
-              .matcher(value)
-              .results()
-              .forEach(found -> secrets.add(found.group(found.group(1) == null ? 2 : 1)));
-        });
-    secrets.removeIf(String::isEmpty);
-    secrets.sort(Comparator.comparingInt(String::length).reversed());
-    return secrets;
   }
 }

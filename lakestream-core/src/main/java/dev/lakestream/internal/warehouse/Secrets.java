@@ -2,6 +2,7 @@ package dev.lakestream.internal.warehouse;
 
 import static dev.lakestream.api.LakestreamException.Kind.INVALID;
 
+import dev.lakestream.api.LakestreamException;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
@@ -31,6 +32,20 @@ final class Secrets {
           return SECRET_KEY.matcher(key).find() && reference.matches()
               ? read(key, reference.group(1), reference.group(2))
               : value;
+        });
+    return resolved;
+  }
+
+  /** The same, without the references that name nothing on this machine. */
+  static Map<String, String> resolveAvailable(Map<String, String> options) {
+    Map<String, String> resolved = new TreeMap<>();
+    options.forEach(
+        (key, value) -> {
+          try {
+            resolved.putAll(resolve(Map.of(key, value)));
+          } catch (LakestreamException unset) {
+            // This process has never held it.
+          }
         });
     return resolved;
   }

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.lakestream.internal.iceberg.IcebergCatalogs;
 import dev.lakestream.internal.option.Option;
+import dev.lakestream.internal.option.SecretText;
 import dev.lakestream.internal.store.MetadataStore;
 import dev.lakestream.internal.store.ObjectStore;
 import dev.lakestream.internal.store.oxia.OxiaOptions;
@@ -124,6 +125,11 @@ public final class WarehouseConfig implements Serializable {
   /** The options, secrets included: for passing on, never for showing. */
   public Map<String, String> toOptions() {
     return Collections.unmodifiableMap(options);
+  }
+
+  /** The text without any secret of these options. */
+  public String hideSecrets(String text) {
+    return SecretText.hide(text, Secrets.resolveAvailable(options));
   }
 
   /** Whether the warehouse is an Ursa cluster's. */
