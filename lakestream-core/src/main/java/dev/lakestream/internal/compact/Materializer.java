@@ -2,20 +2,29 @@ package dev.lakestream.internal.compact;
 
 import dev.lakestream.internal.catalog.StreamDescriptor;
 import dev.lakestream.internal.journal.Change;
+import dev.lakestream.internal.journal.DataFileKeys;
 import dev.lakestream.internal.journal.Journal;
 import dev.lakestream.internal.journal.JournalEntry;
 import dev.lakestream.internal.journal.JournalFollower;
 import dev.lakestream.internal.journal.Removal;
 import dev.lakestream.internal.journal.Removals;
 import dev.lakestream.internal.log.CompactedRange;
+import dev.lakestream.internal.parquet.ParquetObject;
 import dev.lakestream.internal.read.Offsets;
 import dev.lakestream.internal.store.Storage;
 import java.util.Collection;
+import java.util.Comparator;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Publishes compacted ranges: first to the journal, then to everything that follows it. */
 public final class Materializer {
+  private static final Logger LOG = LoggerFactory.getLogger(Materializer.class);
+
   private final Storage storage;
   private final List<JournalFollower> followers;
 
@@ -24,9 +33,17 @@ public final class Materializer {
     this.followers = List.copyOf(followers);
   }
 
-  /** As {@link Journal#commit}, and then {@link #catchUp}. Safe to repeat. */
+  /**
+   * As {@link Journal#commit}, and then {@link #catchUp}. A range that has lost a file is dropped
+   * too. Safe to repeat.
+   */
   public List<CompactedRange> commit(StreamDescriptor stream, Collection<CompactedRange> ranges) {
     Journal journal = new Journal(storage, stream.ref());
+    JournalEntry last = storage.retrying(journal::fetchLast);
+    barMissing(
+        journal,
+        ranges.stream()
+            .filter(range -> range.startOffset() >= last.compactedOffset(range.logId())));
     List<CompactedRange> early = storage.retrying(() -> journal.commit(ranges));
     catchUp(stream);
     return early;
@@ -58,12 +75,35 @@ public final class Materializer {
 
   /** Commits the merges whose files are all still live, and catches up. Safe to repeat. */
   public void commitMerges(StreamDescriptor stream, List<Removal> merges) {
+    barMissing(
+        new Journal(storage, stream.ref()),
+        merges.stream().flatMap(merge -> Stream.ofNullable(merge.added())));
     storage.retrying(
         () -> {
           new Removals(storage, stream).commit(Change.Kind.MERGE, merges);
           return merges;
         });
     catchUp(stream);
+  }
+
+  /** A sweep keeps every job from adding such a file, and tells its planner to start again. */
+  private void barMissing(Journal journal, Stream<CompactedRange> ranges) {
+    List<Optional<String>> missing =
+        storage.inParallel(
+            ranges.flatMap(range -> range.files().stream()).map(ParquetObject::key).toList(),
+            key ->
+                Optional.of(key)
+                    .filter(k -> storage.retrying(() -> storage.objects().findSize(k)).isEmpty()));
+    missing.stream()
+        .flatMap(Optional::stream)
+        .max(Comparator.comparingLong(DataFileKeys::begunMillis))
+        .ifPresent(
+            key -> {
+              LOG.warn(
+                  "File {} was deleted before its commit. It will be written again.",
+                  storage.objects().uri(key));
+              storage.retrying(() -> journal.sweep(DataFileKeys.begunMillis(key) + 1));
+            });
   }
 
   /** Merges and commits, on the calling thread, until no merge is due. */
