@@ -115,7 +115,7 @@ class OperationsTest {
   @Test
   void proceduresAreListedAndMisuseIsRefused() {
     assertThat(sql("SHOW PROCEDURES IN lake.sys"))
-        .hasSize(4)
+        .hasSize(6)
         .anyMatch(row -> row.endsWith("trim_stream"));
     assertThat(sql("DESCRIBE PROCEDURE lake.sys.abort_staging").toString()).contains("Gives up");
 

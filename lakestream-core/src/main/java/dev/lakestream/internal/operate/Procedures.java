@@ -13,7 +13,9 @@ public final class Procedures {
           TrimStream.PROCEDURE,
           CursorProcedures.RESET,
           CursorProcedures.DELETE,
-          AbortStaging.PROCEDURE);
+          AbortStaging.PROCEDURE,
+          RebuildTable.PROCEDURE,
+          ReplayDeadLetters.PROCEDURE);
 
   private Procedures() {}
 

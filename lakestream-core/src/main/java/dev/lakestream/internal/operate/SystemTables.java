@@ -9,7 +9,12 @@ import java.util.Optional;
 /** Every system table. One that is added here appears in both engines. */
 public final class SystemTables {
   public static final List<SystemTable> ALL =
-      List.of(PartitionsTable.TABLE, CursorsTable.TABLE, ObjectsTable.TABLE, StagingTable.TABLE);
+      List.of(
+          PartitionsTable.TABLE,
+          CursorsTable.TABLE,
+          ObjectsTable.TABLE,
+          StagingTable.TABLE,
+          MaterializationTable.TABLE);
 
   /** No stream's name can hold it. */
   static final char SEPARATOR = '$';

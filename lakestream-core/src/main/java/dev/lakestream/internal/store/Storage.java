@@ -37,6 +37,10 @@ public record Storage(
     return new Storage(other, metadata, clock, ids, executor, sleeper);
   }
 
+  public Storage withMetadata(MetadataStore other) {
+    return new Storage(objects, other, clock, ids, executor, sleeper);
+  }
+
   public long now() {
     return clock.millis();
   }
