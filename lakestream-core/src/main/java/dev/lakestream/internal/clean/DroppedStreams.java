@@ -30,7 +30,7 @@ final class DroppedStreams {
    * The store cannot list folders.
    */
   private static final List<String> RECORD_FOLDERS =
-      List.of("journals", "index-positions", "settled", "staging");
+      List.of("journals", "index-positions", "settled", "staging", "errors", "replays");
 
   private final Storage storage;
   private final OwnedStreams streams;
@@ -72,6 +72,7 @@ final class DroppedStreams {
     List<Listed> objects = new ArrayList<>(layout.dataFiles(stream));
     objects.addAll(layout.journalEntries(stream));
     objects.addAll(layout.stagedObjects(stream));
+    objects.addAll(layout.replayChoices(stream));
     objects.addAll(layout.sightings(stream));
     Stream.of(TableRole.values())
         .forEach(role -> objects.addAll(layout.icebergFiles(stream, role)));

@@ -28,7 +28,7 @@ final class Layout {
       Pattern.compile("ID_\\d{1,18}_ID/(manifest|(ID/)?\\d+)".replace("ID", ID));
   private static final Pattern WAL_HOUR = Pattern.compile("\\d{4}(/\\d\\d){3}");
   private static final Pattern WAL_OBJECT = Pattern.compile("\\d\\d/\\d\\d/" + ID);
-  private static final Pattern WRITE_MANIFEST = Pattern.compile(ID);
+  private static final Pattern BARE_ID = Pattern.compile(ID);
   private static final Pattern DECISION_MANIFEST = Pattern.compile(ID + "_" + ID);
   private static final Pattern STREAM_SIGHTINGS = Pattern.compile("files|staged");
 
@@ -77,11 +77,15 @@ final class Layout {
   }
 
   List<Listed> writeManifests() {
-    return list(WriteRemains.WRITE_MANIFESTS, WRITE_MANIFEST);
+    return list(WriteRemains.WRITE_MANIFESTS, BARE_ID);
   }
 
   List<Listed> decisionManifests() {
     return list(WriteRemains.DECISION_MANIFESTS, DECISION_MANIFEST);
+  }
+
+  List<Listed> replayChoices(StreamDescriptor stream) {
+    return list(stream.deadLetterFolder() + "/_replays", BARE_ID);
   }
 
   List<Listed> sightings(StreamDescriptor stream) {

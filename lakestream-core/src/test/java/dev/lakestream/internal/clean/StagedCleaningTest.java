@@ -3,6 +3,7 @@ package dev.lakestream.internal.clean;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lakestream.api.LakestreamException;
+import dev.lakestream.internal.catalog.StreamDescriptor;
 import dev.lakestream.internal.store.Key;
 import dev.lakestream.internal.warehouse.Warehouse;
 import dev.lakestream.internal.write.LeasedWrite;
@@ -13,6 +14,7 @@ import dev.lakestream.internal.write.StagedWork;
 import dev.lakestream.internal.write.Transactions;
 import dev.lakestream.internal.write.WriteRemains;
 import dev.lakestream.testing.ForwardingMetadataStore;
+import dev.lakestream.testing.ForwardingObjectStore;
 import dev.lakestream.testing.TestWarehouse;
 import java.time.Duration;
 import java.util.List;
@@ -159,8 +161,67 @@ class StagedCleaningTest extends CleanTest {
     assertStreamIsWhole();
   }
 
+  @Test
+  void committersThatPauseUntilTheirManifestsAreGoneStillSucceed() {
+    PreparedCommit commit = prepare(written++);
+    pausingBefore("/manifest").transactions().commit(commit);
+
+    LeasedWrite write =
+        pausingBefore(WriteRemains.WRITE_MANIFESTS)
+            .transactions()
+            .begin(null, List.of(stream.ref()));
+    assertThat(write.commit(0, List.of(upload(write, written++)))).isTrue();
+    assertStreamIsWhole();
+  }
+
+  /** Before it reads an object whose key has that part, others finish its work and clean up. */
+  private Warehouse pausingBefore(String part) {
+    return warehouse.throughObjects(
+        store ->
+            new ForwardingObjectStore(store) {
+              @Override
+              public byte[] get(String key) {
+                if (key.contains(part)) {
+                  warehouse.clock.advance(GRACE);
+                  transactions().finishAbandoned(stream.ref());
+                  settle();
+                  assertThat(findSize(key)).isEmpty();
+                }
+                return super.get(key);
+              }
+            });
+  }
+
+  @Test
+  void aWriteThatLostItsLeaseFailsEvenIfItsFirstStreamsTombstoneWasPurged() {
+    StreamDescriptor kept = warehouse.create("kept", "id INT", "table.formats", "none");
+    Warehouse pausing =
+        warehouse.throughObjects(
+            store ->
+                new ForwardingObjectStore(store) {
+                  @Override
+                  public void put(String key, byte[] content) {
+                    super.put(key, content);
+                    if (key.startsWith(WriteRemains.WRITE_MANIFESTS)) {
+                      warehouse.sound().streams().drop(stream.id());
+                      warehouse.clock.advance(GRACE);
+                      transactions().finishAbandoned(kept.ref());
+                      clean();
+                    }
+                  }
+                });
+    LeasedWrite write = pausing.transactions().begin(null, List.of());
+    List<StagedOutput> outputs = List.of(upload(write, stream, 0), upload(write, kept, 0));
+
+    assertFails(LakestreamException.Kind.DATA_LOSS, () -> write.commit(0, outputs), "given up");
+  }
+
   private StagedOutput upload(LeasedWrite write, int id) {
-    try (LeasedWriter writer = new LeasedWriter(warehouse.storage(), stream, write.ticket())) {
+    return upload(write, stream, id);
+  }
+
+  private StagedOutput upload(LeasedWrite write, StreamDescriptor to, int id) {
+    try (LeasedWriter writer = new LeasedWriter(warehouse.storage(), to, write.ticket())) {
       TestWarehouse.append(writer, 0, value(id));
       return writer.finish();
     }

@@ -8,6 +8,8 @@ import dev.lakestream.internal.catalog.StreamDescriptor;
 import dev.lakestream.internal.log.CompactedRange;
 import dev.lakestream.internal.store.Key;
 import dev.lakestream.internal.store.ObjectStore;
+import dev.lakestream.internal.wal.WalEntry;
+import dev.lakestream.internal.wal.WalObject;
 import dev.lakestream.internal.warehouse.Warehouse;
 import dev.lakestream.internal.write.StagedWriter;
 import dev.lakestream.internal.write.WalWriter;
@@ -17,6 +19,7 @@ import dev.lakestream.testing.TestWarehouse;
 import java.time.Duration;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
@@ -170,6 +173,17 @@ class WalCleaningTest extends CleanTest {
     warehouse.clock.advance(Duration.ofDays(1));
     settle();
     assertThat(keys("wal")).hasSize(1).doesNotContain(tomorrow);
+  }
+
+  @Test
+  void anOrphanWhoseIndexBlockTakesASecondReadIsDeleted() {
+    WalEntry entry = new WalEntry(new byte[1], 1, 0, 0);
+    byte[] object =
+        WalObject.of(Map.of(stream.log(0).logId(), Collections.nCopies(10_000, entry))).bytes();
+    warehouse.storage().objects().put("wal/2020/01/01/00/00/00/" + UUID.randomUUID(), object);
+    settle();
+
+    assertThat(keys("wal")).isEmpty();
   }
 
   @Test

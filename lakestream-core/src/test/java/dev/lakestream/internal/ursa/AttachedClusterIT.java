@@ -254,6 +254,7 @@ class AttachedClusterIT {
               () -> catalog.log(ORDERS, 0).trim(1),
               () -> catalog.log(ORDERS, 0).openCursor("c").acknowledge(0),
               () -> warehouse.materializer().compactAll(warehouse.streams().load(ORDERS)),
+              () -> warehouse.cleaner().clean(Duration.ofHours(1), () -> false),
               () ->
                   new StagedWriter(
                           warehouse.storage(),

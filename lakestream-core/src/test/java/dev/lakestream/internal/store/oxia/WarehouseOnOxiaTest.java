@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.lakestream.api.StreamId;
 import dev.lakestream.internal.catalog.StreamDescriptor;
 import dev.lakestream.internal.catalog.StreamSpec;
+import dev.lakestream.internal.clean.Cleaned;
 import dev.lakestream.internal.facade.WarehouseCatalog;
 import dev.lakestream.internal.log.LogIndex;
 import dev.lakestream.internal.store.Key;
@@ -115,6 +116,33 @@ class WarehouseOnOxiaTest extends WarehouseTest {
     lake.materializer().compactAll(stream);
     assertThat(values(0)).containsExactly("a", "b");
     assertThat(warehouse.tableColumn("events", "v")).containsExactlyInAnyOrder("a", "b");
+  }
+
+  @Test
+  void theCleanerDeletesWhatIsCompactedOrDroppedAndNothingElse() {
+    write(lake, "a");
+    lake.transactions().commit(stage(lake, "b"));
+    lake.materializer().compactAll(stream);
+    write(lake, "c");
+    cleanTwice();
+    write(lake, "d");
+    assertThat(lake.storage().objects().list("wal")).hasSize(2);
+    assertThat(values(1)).containsExactly("a", "b", "c", "d");
+
+    lake.streams().drop(stream.id());
+    cleanTwice();
+    assertThat(index().findLast()).isEmpty();
+    assertThat(lake.storage().objects().list("wal")).isEmpty();
+    assertThat(lake.storage().objects().list("tables")).isEmpty();
+  }
+
+  private void cleanTwice() {
+    for (int pass = 0; pass < 2; pass++) {
+      warehouse.clock.advance(Duration.ofHours(1));
+      Cleaned cleaned = lake.cleaner().clean(Duration.ofHours(1), () -> false);
+      assertThat(cleaned.failures()).isEmpty();
+      assertThat(cleaned.sharedFailures()).isEmpty();
+    }
   }
 
   private void write(Warehouse own, String value) {
