@@ -17,6 +17,7 @@ import dev.lakestream.internal.read.RowBatch;
 import dev.lakestream.internal.read.ScanListener;
 import dev.lakestream.internal.read.StreamScanner;
 import dev.lakestream.internal.read.TrimPolicy;
+import dev.lakestream.internal.registry.SchemaRegistry;
 import dev.lakestream.internal.schema.Column;
 import dev.lakestream.internal.store.MetadataStore;
 import dev.lakestream.internal.store.ObjectStore;
@@ -56,16 +57,31 @@ public final class TestWarehouse implements AutoCloseable {
   private final ObjectStore objects;
   private final Catalog iceberg;
   private final Warehouse sound;
+  private final SchemaRegistry registry;
 
   public TestWarehouse(Path folder) {
+    this(folder, SchemaRegistry.NONE);
+  }
+
+  public TestWarehouse(Path folder, SchemaRegistry registry) {
     this(
         folder,
         new LocalObjectStore(folder),
-        WarehouseConfig.of(Map.of("warehouse", folder.toString())).icebergProperties());
+        WarehouseConfig.of(Map.of("warehouse", folder.toString())).icebergProperties(),
+        registry);
   }
 
   /** On another object store, which it closes, and any Iceberg catalog. */
   public TestWarehouse(Path folder, ObjectStore objects, Map<String, String> icebergProperties) {
+    this(folder, objects, icebergProperties, SchemaRegistry.NONE);
+  }
+
+  private TestWarehouse(
+      Path folder,
+      ObjectStore objects,
+      Map<String, String> icebergProperties,
+      SchemaRegistry registry) {
+    this.registry = registry;
     this.folder = folder;
     this.metadata = new SqliteMetadataStore(folder.resolve("metadata.db"), clock);
     this.objects = objects;
@@ -114,7 +130,8 @@ public final class TestWarehouse implements AutoCloseable {
         clock,
         UUID::randomUUID,
         executor,
-        millis -> clock.advance(Duration.ofMillis(millis)));
+        millis -> clock.advance(Duration.ofMillis(millis)),
+        registry);
   }
 
   /** Creates {@code default.NAME} with options given as key, value, key, value. */

@@ -8,6 +8,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.lakestream.api.LakestreamException;
 import dev.lakestream.api.StreamId;
 import dev.lakestream.internal.log.Fences;
+import dev.lakestream.internal.registry.SchemaRegistry;
+import dev.lakestream.internal.registry.Subject;
 import dev.lakestream.internal.schema.Column;
 import dev.lakestream.internal.schema.ColumnEdits;
 import dev.lakestream.internal.schema.StreamSchema;
@@ -40,6 +42,7 @@ public final class OwnedStreams implements Streams {
   private final OwnedNamespaces namespaces;
   private final StreamTables tables;
   private final Documents<StreamDescriptor> records;
+  private final SubjectPolls polls;
 
   /** A stream as it was when it was dropped, and when that was by the store's clock. */
   public record Drop(StreamDescriptor stream, long millis) {}
@@ -49,10 +52,22 @@ public final class OwnedStreams implements Streams {
     this.namespaces = new OwnedNamespaces(storage);
     this.tables = tables;
     this.records = new Documents<>(storage, StreamDescriptor.class);
+    this.polls = new SubjectPolls(storage);
   }
 
   @Override
   public Optional<StreamDescriptor> find(StreamId id) {
+    return findStored(id).map(this::forQuery);
+  }
+
+  @Override
+  public StreamDescriptor forQuery(StreamDescriptor stored) {
+    return stored.subject() == null || storage.registry() instanceof SchemaRegistry.None
+        ? stored
+        : polls.poll(stored, () -> new SubjectUpdates(storage).catchUp(stored));
+  }
+
+  private Optional<StreamDescriptor> findStored(StreamId id) {
     return records.find(key(id)).map(Documents.Stored::value).filter(stream -> !stream.dropping());
   }
 
@@ -108,26 +123,14 @@ public final class OwnedStreams implements Streams {
           "Cannot create stream %s: names that end in %s are for dead-letter tables. Choose another.",
           id, DEAD_LETTER_SUFFIX);
     }
-    StreamSchema schema = StreamSchema.create(ProducerSchemas.columns(id, spec));
-    StreamOptions.check(id, spec.options(), schema);
+
     namespaces.require(id.namespace());
     records.find(key(id)).filter(stored -> stored.value().dropping()).ifPresent(this::finishDrop);
-    if (find(id).isPresent()) {
+    if (findStored(id).isPresent()) {
       throw taken(id);
     }
-    StreamDescriptor stream =
-        withSettings(
-            new StreamDescriptor(
-                id,
-                storage.newId(),
-                List.of(),
-                List.of(schema),
-                Map.of(),
-                null,
-                Map.of(),
-                false,
-                null),
-            new StreamSettings(spec.options(), spec.comment(), spec.attributes()));
+    StreamDescriptor defined = define(id, spec);
+    StreamDescriptor stream = withSettings(defined, defined.settings());
     tables.checkAvailable(stream);
     if (!records
         .update(key(id), current -> current.orElse(stream))
@@ -137,6 +140,33 @@ public final class OwnedStreams implements Streams {
       throw taken(id);
     }
     tables.update(stream);
+    return stream;
+  }
+
+  /** A new stream with its columns, and no logs yet. */
+  private StreamDescriptor define(StreamId id, StreamSpec spec) {
+    Subject subject =
+        ProducerSchemas.subjectName(id, spec.options()).map(Subject::named).orElse(null);
+    StreamDescriptor blank =
+        new StreamDescriptor(
+            id,
+            storage.newId(),
+            List.of(),
+            List.of(),
+            spec.options(),
+            spec.comment(),
+            spec.attributes(),
+            false,
+            null,
+            subject);
+    if (subject == null) {
+      StreamSchema schema = StreamSchema.create(ProducerSchemas.columns(id, spec));
+      StreamOptions.check(id, spec.options(), schema);
+      return blank.withSchema(schema);
+    }
+    StreamDescriptor stream = SubjectAdoption.begin(storage.registry(), blank);
+    ProducerSchemas.checkDeclared(
+        id, spec.columns(), StreamOptions.SUBJECT, stream.schema().columns());
     return stream;
   }
 
@@ -250,6 +280,16 @@ public final class OwnedStreams implements Streams {
     if (after.equals(before)) {
       return stream;
     }
+    if (stream.subject() != null) {
+      throw INVALID.error(
+          "Cannot alter the columns of stream %s: they come from subject '%s'. Register a new version of it in the schema registry.",
+          stream.id(), stream.subject().name());
+    }
+    if (stream.option(StreamOptions.SCHEMA).isPresent()) {
+      throw INVALID.error(
+          "Cannot alter the columns of stream %s: they come from its option 'schema', which is fixed. Create another stream; one with a 'subject' can evolve.",
+          stream.id());
+    }
     try {
       StreamOptions.checkColumnChange(stream, after);
       return stream.withSchema(stream.history().next(after));
@@ -261,21 +301,37 @@ public final class OwnedStreams implements Streams {
   /** The stream with at least that schema version. UNAVAILABLE if the store's answer is stale. */
   static StreamDescriptor reload(Storage storage, StreamRef ref, int version) {
     StreamDescriptor stream =
-        new Documents<>(storage, StreamDescriptor.class)
-            .find(key(ref.id()))
-            .map(Documents.Stored::value)
-            .filter(found -> found.ref().equals(ref))
-            .orElseThrow(
-                () ->
-                    NOT_FOUND.error(
-                        "Stream %s was dropped while in use. If it has been created again, start anew on the new stream.",
-                        ref.id()));
+        same(
+            ref,
+            new Documents<>(storage, StreamDescriptor.class)
+                .find(key(ref.id()))
+                .map(Documents.Stored::value));
     if (stream.schemas().size() < version) {
       throw LakestreamException.Kind.UNAVAILABLE.error(
           "Stream %s has records of schema version %d, which the metadata store does not show. Try again.",
           ref.id(), version);
     }
     return stream;
+  }
+
+  /** Changes the record by compare-and-set. {@code step} may be given its own earlier result. */
+  static StreamDescriptor change(
+      Storage storage, StreamRef ref, UnaryOperator<StreamDescriptor> step) {
+    return new Documents<>(storage, StreamDescriptor.class)
+        .update(
+            key(ref.id()),
+            stored -> step.apply(same(ref, stored.filter(found -> !found.dropping()))))
+        .value();
+  }
+
+  private static StreamDescriptor same(StreamRef ref, Optional<StreamDescriptor> stored) {
+    return stored
+        .filter(found -> found.ref().equals(ref))
+        .orElseThrow(
+            () ->
+                NOT_FOUND.error(
+                    "Stream %s was dropped while in use. If it has been created again, start anew on the new stream.",
+                    ref.id()));
   }
 
   private LakestreamException missing(StreamId id) {

@@ -6,6 +6,8 @@ import dev.lakestream.api.StreamId;
 import dev.lakestream.internal.codec.ExternalSchema;
 import dev.lakestream.internal.codec.ExternalSchema.SchemaType;
 import dev.lakestream.internal.codec.Format;
+import dev.lakestream.internal.option.Option;
+import dev.lakestream.internal.registry.Subject;
 import dev.lakestream.internal.schema.Column;
 import dev.lakestream.internal.schema.ColumnType;
 import java.util.List;
@@ -38,12 +40,27 @@ final class ProducerSchemas {
         StreamOptions.requireKey(
             of(stream, spec.options()).map(ExternalSchema::columns).orElse(declared),
             spec.options());
+    checkDeclared(stream, declared, StreamOptions.SCHEMA, columns);
+    return columns;
+  }
+
+  /** The name of the registry's subject that has the schemas instead, if there is one. */
+  static Optional<String> subjectName(StreamId stream, Map<String, String> options) {
+    Optional<String> name = StreamOptions.SUBJECT.get(options);
+    if (name.isPresent() && StreamOptions.SCHEMA.get(options).isPresent()) {
+      throw INVALID.error(
+          "Cannot give stream %s both a 'schema' and a 'subject'. Remove one.", stream);
+    }
+    return name.map(given -> given.equals("auto") ? Subject.defaultName(stream.name()) : given);
+  }
+
+  static void checkDeclared(
+      StreamId stream, List<Column> declared, Option<?> source, List<Column> columns) {
     if (!declared.isEmpty() && !match(declared, columns)) {
       throw INVALID.error(
-          "Cannot create stream %s with the columns (%s): its option 'schema' gives (%s). Declare those, or none.",
-          stream, Column.toSql(declared), Column.toSql(columns));
+          "Cannot create stream %s with the columns (%s): its option '%s' gives (%s). Declare those, or none.",
+          stream, Column.toSql(declared), source.key(), Column.toSql(columns));
     }
-    return columns;
   }
 
   private static SchemaType type(StreamId stream, Format format) {

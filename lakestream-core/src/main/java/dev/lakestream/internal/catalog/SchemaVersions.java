@@ -1,6 +1,10 @@
 package dev.lakestream.internal.catalog;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.lakestream.internal.codec.RowCodec;
+import dev.lakestream.internal.registry.FramedCodec;
+import dev.lakestream.internal.registry.Subject;
 import dev.lakestream.internal.schema.Column;
 import dev.lakestream.internal.schema.SchemaHistory;
 import dev.lakestream.internal.store.Storage;
@@ -37,20 +41,43 @@ public final class SchemaVersions implements ValueSchemas {
   }
 
   @Override
-  public int versionOf(int written, BytesVector values, int row) {
-    return written;
+  public int versionOf(int written, int partition, long offset, BytesVector values, int row) {
+    Subject subject = stream.subject();
+    if (subject == null) {
+      return written;
+    }
+    int id = FramedCodec.idOf(values.data(), values.start(row), values.length(row));
+    if (!subject.canTell(id, partition, offset)) {
+      stream =
+          storage.retrying(() -> new SubjectUpdates(storage).decide(stream, id, partition, offset));
+      history = null;
+      subject = requireNonNull(stream.subject());
+    }
+    return subject.schemaVersionOf(id, partition, offset);
   }
 
   @Override
   public List<Column> columns(int version) {
-    reach(version);
-    return stream.schema(version).columns();
+    int known = known(version);
+    return stream.schema(known).columns();
   }
 
   @Override
   public RowCodec codec(int version) {
+    int known = known(version);
+    return codecs.computeIfAbsent(known, stream::codec);
+  }
+
+  /**
+   * An attached topic's versions are stored nowhere, so a writer's may mean nothing here. It counts
+   * only for tombstones and raw values, for which any will do.
+   */
+  private int known(int version) {
+    if (stream.isAttached()) {
+      return Math.min(version, stream.schemas().size());
+    }
     reach(version);
-    return codecs.computeIfAbsent(version, stream::codec);
+    return version;
   }
 
   /** Loads the stream again if it has no such version yet. */

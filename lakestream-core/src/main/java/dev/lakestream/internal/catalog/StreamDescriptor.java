@@ -7,6 +7,7 @@ import dev.lakestream.internal.codec.KeyCodec;
 import dev.lakestream.internal.codec.RowCodec;
 import dev.lakestream.internal.log.LogRef;
 import dev.lakestream.internal.option.Option;
+import dev.lakestream.internal.registry.Subject;
 import dev.lakestream.internal.schema.Column;
 import dev.lakestream.internal.schema.SchemaHistory;
 import dev.lakestream.internal.schema.StreamSchema;
@@ -29,6 +30,7 @@ import org.jspecify.annotations.Nullable;
  * @param attributes see {@link StreamSpec}
  * @param dropping set when a drop has been decided; the stream then counts as absent
  * @param attachment null unless the stream is an Ursa cluster's
+ * @param subject null unless its schemas are a registry's
  */
 public record StreamDescriptor(
     StreamId id,
@@ -39,7 +41,8 @@ public record StreamDescriptor(
     @Nullable String comment,
     Map<String, String> attributes,
     boolean dropping,
-    @Nullable Attachment attachment)
+    @Nullable Attachment attachment,
+    @Nullable Subject subject)
     implements Serializable {
 
   private static final int FOLDER_NAME_LENGTH = 60;
@@ -124,6 +127,9 @@ public record StreamDescriptor(
   /** A new codec for values of that schema version. */
   public RowCodec codec(int schemaVersion) {
     List<Column> columns = schema(schemaVersion).columns();
+    if (subject != null) {
+      return subject.codec(schemaVersion, columns);
+    }
     return ProducerSchemas.of(id, options)
         .map(own -> own.codec(columns))
         .orElseGet(() -> option(StreamOptions.FORMAT).codec(columns, schemas));
@@ -131,6 +137,9 @@ public record StreamDescriptor(
 
   /** What producers write values by: their own schema, or the .avsc or .proto of its columns. */
   public Optional<String> valueSchemaText() {
+    if (subject != null) {
+      return Optional.of(subject.schema(schemas.size()).text());
+    }
     return option(StreamOptions.SCHEMA)
         .or(() -> option(StreamOptions.FORMAT).schemaText(schema().columns(), schemas));
   }
@@ -169,7 +178,8 @@ public record StreamDescriptor(
         settings.comment(),
         settings.attributes(),
         dropping,
-        attachment);
+        attachment,
+        subject);
   }
 
   /** The stream for a writer that encodes that version, and so must label its records with it. */
@@ -183,7 +193,8 @@ public record StreamDescriptor(
         comment,
         attributes,
         dropping,
-        attachment);
+        attachment,
+        subject);
   }
 
   StreamDescriptor withSchema(StreamSchema next) {
@@ -196,11 +207,26 @@ public record StreamDescriptor(
         comment,
         attributes,
         dropping,
-        attachment);
+        attachment,
+        subject);
+  }
+
+  StreamDescriptor withSubject(Subject newSubject) {
+    return new StreamDescriptor(
+        id,
+        incarnation,
+        logIds,
+        schemas,
+        options,
+        comment,
+        attributes,
+        dropping,
+        attachment,
+        newSubject);
   }
 
   StreamDescriptor asDropping() {
     return new StreamDescriptor(
-        id, incarnation, logIds, schemas, options, comment, attributes, true, attachment);
+        id, incarnation, logIds, schemas, options, comment, attributes, true, attachment, subject);
   }
 }

@@ -48,11 +48,16 @@ public final class StreamOptions {
           .optional()
           .describedAs(
               "The producers' own Avro schema, .proto text or JSON Schema, which then gives the columns. Fixed at creation.");
+  public static final Option<Optional<String>> SUBJECT =
+      new Option<>("subject", "", "the name of a subject, or auto", text -> text)
+          .optional()
+          .describedAs(
+              "The [schema registry](registry.md)'s subject that gives the columns and the format. `auto` is the stream's name and `-value`. Fixed at creation.");
   public static final Option<Optional<String>> SCHEMA_MESSAGE =
       new Option<>("schema.message", "", "the name of a message", text -> text)
           .optional()
           .describedAs(
-              "Which message of a Protobuf `schema` the records are. By default, its first. Fixed at creation.");
+              "Which message of a Protobuf `schema` or `subject` the records are. By default, its first. Fixed at creation.");
   public static final Option<List<String>> KEY_FIELDS =
       Option.names("key.fields")
           .describedAs(
@@ -111,6 +116,7 @@ public final class StreamOptions {
           PARTITIONS,
           FORMAT,
           SCHEMA,
+          SUBJECT,
           SCHEMA_MESSAGE,
           KEY_FIELDS,
           PRIMARY_KEY,
@@ -129,9 +135,14 @@ public final class StreamOptions {
 
   // Stored records and keys were encoded by these.
   private static final List<Option<?>> FIXED =
-      List.of(FORMAT, SCHEMA, SCHEMA_MESSAGE, KEY_FIELDS, PRIMARY_KEY, REPLAY);
+      List.of(FORMAT, SCHEMA, SUBJECT, SCHEMA_MESSAGE, KEY_FIELDS, PRIMARY_KEY, REPLAY);
 
   private StreamOptions() {}
+
+  /** Whether a stream with these options has columns without declaring any. */
+  public static boolean giveColumns(Map<String, String> options) {
+    return SCHEMA.get(options).isPresent() || SUBJECT.get(options).isPresent();
+  }
 
   static void check(StreamId stream, Map<String, String> options, StreamSchema schema) {
     Option.checkKnown(options.keySet(), KEYS, "stream " + stream);

@@ -43,7 +43,10 @@ public sealed interface StreamSelection extends Serializable {
   record Matching(Pattern pattern) implements StreamSelection {
     @Override
     public List<StreamDescriptor> resolve(Streams streams) {
-      return streams.listAll().stream().filter(stream -> includes(stream.id())).toList();
+      return streams.listAll().stream()
+          .filter(stream -> includes(stream.id()))
+          .map(streams::forQuery)
+          .toList();
     }
 
     @Override

@@ -19,9 +19,9 @@ public record StreamSpec(
     @Nullable String comment,
     Map<String, String> attributes) {
 
-  /** From a SQL column list, which may be empty if the option {@code schema} is set. */
+  /** From a SQL column list, which may be empty if the options give the columns. */
   public static StreamSpec of(String columns, Map<String, String> options) {
-    boolean fromSchema = columns.isBlank() && options.containsKey(StreamOptions.SCHEMA.key());
+    boolean fromSchema = columns.isBlank() && StreamOptions.giveColumns(options);
     return new StreamSpec(
         fromSchema ? List.of() : ColumnParser.parse(columns), options, null, Map.of());
   }

@@ -14,7 +14,11 @@ public interface Streams {
   /** What a stream's name gains to name its dead-letter table. */
   String DEAD_LETTER_SUFFIX = "_dlt";
 
+  /** For a new query, so it may ask a schema registry for the stream's newest columns. */
   Optional<StreamDescriptor> find(StreamId id);
+
+  /** One that a listing gave, as {@link #find(StreamId)} gives it. Listings ask no registry. */
+  StreamDescriptor forQuery(StreamDescriptor listed);
 
   /** Empty too if the name now belongs to another stream. */
   default Optional<StreamDescriptor> find(StreamRef ref) {

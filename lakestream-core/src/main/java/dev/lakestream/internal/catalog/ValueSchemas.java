@@ -13,7 +13,7 @@ public interface ValueSchemas {
    * @param written the version that its writer knew
    * @throws dev.lakestream.internal.codec.BadRecordException if it has none that can be read
    */
-  int versionOf(int written, BytesVector values, int row);
+  int versionOf(int written, int partition, long offset, BytesVector values, int row);
 
   List<Column> columns(int version);
 
@@ -22,7 +22,7 @@ public interface ValueSchemas {
   /** The same columns and codec for every value. */
   record Fixed(List<Column> columns, RowCodec codec) implements ValueSchemas {
     @Override
-    public int versionOf(int written, BytesVector values, int row) {
+    public int versionOf(int written, int partition, long offset, BytesVector values, int row) {
       return written;
     }
 

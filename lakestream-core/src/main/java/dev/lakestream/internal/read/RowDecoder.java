@@ -70,7 +70,7 @@ public final class RowDecoder {
    * @throws ArithmeticException as {@link Reshaping} does
    */
   public RowBatch decode(int partition, int written, RecordBatch records, Rejects rejects) {
-    Decoded decoded = decodeValues(written, records, rejects);
+    Decoded decoded = decodeValues(partition, written, records, rejects);
     RecordBatch good = decoded.records();
     List<ValueVector> columns =
         wanted.stream().map(column -> column(column, partition, decoded)).toList();
@@ -78,7 +78,7 @@ public final class RowDecoder {
         good.offsets(), StructVector.wrap(columns, good.size()), records.logAppendTime());
   }
 
-  private Decoded decodeValues(int written, RecordBatch records, Rejects rejects) {
+  private Decoded decodeValues(int partition, int written, RecordBatch records, Rejects rejects) {
     BytesVector values = records.values();
     List<Part> parts = new ArrayList<>();
     int[] good = new int[records.size()];
@@ -90,7 +90,12 @@ public final class RowDecoder {
         boolean tombstone = values.isNull(row);
         partOf[count] =
             partFor(
-                tombstone ? written : schemas.versionOf(written, values, row), parts, good.length);
+                tombstone
+                    ? written
+                    : schemas.versionOf(
+                        written, partition, records.offsets().get(row), values, row),
+                parts,
+                good.length);
         Part part = parts.get(partOf[count]);
         rowOf[count] = part.rows().size();
         if (tombstone) {

@@ -1,5 +1,6 @@
 package dev.lakestream.internal.read;
 
+import dev.lakestream.api.LakestreamException;
 import dev.lakestream.api.StreamId;
 import dev.lakestream.internal.catalog.StreamOptions;
 import dev.lakestream.internal.catalog.StreamRef;
@@ -95,6 +96,11 @@ final class RowSource implements BatchSource<RowBatch> {
 
   private void reject(LogSlice slice, long offset, String reason) {
     StreamId stream = slice.stream().id();
+    if (slice.stream().isAttached()) {
+      throw LakestreamException.Kind.INVALID.error(
+          "The record at offset %d of %s does not fit the topic's columns: %s. An attached topic has no dead letters: start after that offset, or read its bytes in a catalog with no schema registry.",
+          offset, slice.log(), reason);
+    }
     if (slice.stream().option(StreamOptions.BAD_RECORDS) == StreamOptions.BadRecords.FAIL) {
       throw RowDecoder.rejected(slice.log(), offset, reason);
     }

@@ -3,6 +3,7 @@ package dev.lakestream.internal.store;
 import static dev.lakestream.api.LakestreamException.Kind.UNAVAILABLE;
 
 import dev.lakestream.api.LakestreamException;
+import dev.lakestream.internal.registry.SchemaRegistry;
 import java.time.InstantSource;
 import java.util.Collection;
 import java.util.List;
@@ -23,7 +24,8 @@ public record Storage(
     InstantSource clock,
     Supplier<UUID> ids,
     ScheduledExecutorService executor,
-    Sleeper sleeper) {
+    Sleeper sleeper,
+    SchemaRegistry registry) {
 
   private static final int ATTEMPTS = 7;
   private static final long FIRST_PAUSE_MILLIS = 50;
@@ -33,12 +35,23 @@ public record Storage(
     void sleep(long millis) throws InterruptedException;
   }
 
+  /** With no schema registry. */
+  public Storage(
+      ObjectStore objects,
+      MetadataStore metadata,
+      InstantSource clock,
+      Supplier<UUID> ids,
+      ScheduledExecutorService executor,
+      Sleeper sleeper) {
+    this(objects, metadata, clock, ids, executor, sleeper, SchemaRegistry.NONE);
+  }
+
   public Storage withObjects(ObjectStore other) {
-    return new Storage(other, metadata, clock, ids, executor, sleeper);
+    return new Storage(other, metadata, clock, ids, executor, sleeper, registry);
   }
 
   public Storage withMetadata(MetadataStore other) {
-    return new Storage(objects, other, clock, ids, executor, sleeper);
+    return new Storage(objects, other, clock, ids, executor, sleeper, registry);
   }
 
   public long now() {

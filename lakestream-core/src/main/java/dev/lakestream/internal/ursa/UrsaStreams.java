@@ -11,6 +11,7 @@ import dev.lakestream.internal.catalog.StreamDescriptor;
 import dev.lakestream.internal.catalog.StreamSettings;
 import dev.lakestream.internal.catalog.StreamSpec;
 import dev.lakestream.internal.catalog.Streams;
+import dev.lakestream.internal.catalog.TopicSubjects;
 import dev.lakestream.internal.schema.ColumnEdits;
 import dev.lakestream.internal.schema.StreamSchema;
 import dev.lakestream.internal.store.Key;
@@ -28,7 +29,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * The streams in an Ursa cluster's catalog, as raw streams. Kafka topics go by their topic names.
+ * The streams in an Ursa cluster's catalog, raw unless a schema registry has their subjects. Kafka
+ * topics go by their topic names.
  */
 public final class UrsaStreams implements Streams {
   private static final Logger LOG = LoggerFactory.getLogger(UrsaStreams.class);
@@ -37,6 +39,7 @@ public final class UrsaStreams implements Streams {
   private final Storage storage;
   private final MetadataStore catalog;
   private final ZoneId timeZone;
+  private final TopicSubjects subjects;
 
   /** A stream record, under Ursa's own name for it. */
   private record Listed(String namespace, String ursaName, JsonNode record) {
@@ -58,15 +61,23 @@ public final class UrsaStreams implements Streams {
     this.storage = storage;
     this.catalog = catalog;
     this.timeZone = timeZone;
+    this.subjects = new TopicSubjects(storage);
   }
 
   @Override
   public Optional<StreamDescriptor> find(StreamId id) {
     // A topic's stream is named after it, with the topic's id behind.
-    return storage.retrying(
-        () ->
-            Optional.ofNullable(active(id.namespace(), id.name()).get(id.name()))
-                .map(this::describe));
+    return storage
+        .retrying(
+            () ->
+                Optional.ofNullable(active(id.namespace(), id.name()).get(id.name()))
+                    .map(this::describe))
+        .map(this::forQuery);
+  }
+
+  @Override
+  public StreamDescriptor forQuery(StreamDescriptor listed) {
+    return subjects.typed(listed);
   }
 
   @Override
@@ -159,7 +170,8 @@ public final class UrsaStreams implements Streams {
         null,
         Map.of(),
         false,
-        attachment);
+        attachment,
+        null);
   }
 
   /** A partition record counts only if it names the very owner that the stream record does. */

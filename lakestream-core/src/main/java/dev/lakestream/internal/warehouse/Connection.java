@@ -93,7 +93,13 @@ final class Connection {
 
   private Storage storage(ObjectStore objects, MetadataStore metadata) {
     return new Storage(
-        objects, metadata, InstantSource.system(), UUID::randomUUID, executor, Thread::sleep);
+        objects,
+        metadata,
+        InstantSource.system(),
+        UUID::randomUUID,
+        executor,
+        Thread::sleep,
+        config.openRegistry());
   }
 
   /** Opened on first use: readers and writers never need it. */

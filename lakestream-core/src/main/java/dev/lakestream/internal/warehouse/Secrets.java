@@ -18,7 +18,8 @@ import java.util.regex.Pattern;
  */
 final class Secrets {
   private static final Pattern SECRET_KEY =
-      Pattern.compile("secret|password|token$|credential$|access-key");
+      Pattern.compile(
+          "secret|password|token$|credential$|access-key|^schema-registry\\.(url|user)$");
   private static final Pattern REFERENCE = Pattern.compile("\\$\\{(env|file):(.+)}");
 
   private Secrets() {}

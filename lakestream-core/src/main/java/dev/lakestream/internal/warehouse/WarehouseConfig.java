@@ -6,6 +6,9 @@ import static java.util.Objects.requireNonNull;
 import dev.lakestream.internal.iceberg.IcebergCatalogs;
 import dev.lakestream.internal.option.Option;
 import dev.lakestream.internal.option.SecretText;
+import dev.lakestream.internal.registry.RegistryClient;
+import dev.lakestream.internal.registry.RegistryOptions;
+import dev.lakestream.internal.registry.SchemaRegistry;
 import dev.lakestream.internal.store.MetadataStore;
 import dev.lakestream.internal.store.ObjectStore;
 import dev.lakestream.internal.store.oxia.OxiaOptions;
@@ -53,7 +56,7 @@ public final class WarehouseConfig implements Serializable {
 
   /** Any key that starts with one of these is taken too. */
   public static final List<String> KEY_PREFIXES =
-      Stream.concat(Stream.of(S3), Stream.of(ICEBERG, OXIA)).toList();
+      Stream.concat(Stream.of(S3), Stream.of(RegistryOptions.PREFIX, ICEBERG, OXIA)).toList();
 
   private final TreeMap<String, String> options;
 
@@ -109,6 +112,7 @@ public final class WarehouseConfig implements Serializable {
     } else {
       refuse(under(S3), "'warehouse' is not an s3:// address");
     }
+    RegistryOptions.check(under(RegistryOptions.PREFIX));
     if (!hasRemoteMetadata()) {
       refuse(under(OXIA), "'metadata' is not an oxia:// address");
     }
@@ -162,6 +166,10 @@ public final class WarehouseConfig implements Serializable {
         METADATA,
         address == null ? Addresses.embeddedMetadata(location()) : address,
         secretsUnder(OXIA));
+  }
+
+  SchemaRegistry openRegistry() {
+    return RegistryClient.of(secretsUnder(RegistryOptions.PREFIX));
   }
 
   Optional<ObjectStore> openUrsaCompacted() {

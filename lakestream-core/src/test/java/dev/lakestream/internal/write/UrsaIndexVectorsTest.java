@@ -70,6 +70,7 @@ class UrsaIndexVectorsTest extends WarehouseTest {
         null,
         Map.of(),
         false,
+        null,
         null);
   }
 

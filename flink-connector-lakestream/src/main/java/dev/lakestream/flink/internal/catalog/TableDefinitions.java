@@ -43,7 +43,7 @@ final class TableDefinitions {
     StoredOptions options = StoredOptions.of(id, table, formats);
     ResolvedSchema schema = table.getResolvedSchema();
     if (schema.getColumns().stream().noneMatch(column -> column.isPhysical())
-        && !options.stream().containsKey(StreamOptions.SCHEMA.key())) {
+        && !StreamOptions.giveColumns(options.stream())) {
       throw INVALID.error(
           "Table %s needs a column that is neither computed nor metadata. Add one.", id);
     }
