@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lakestream.api.Header;
 import dev.lakestream.api.StreamRecord;
+import dev.lakestream.internal.compact.LastErrors;
 import dev.lakestream.internal.schema.Column;
 import dev.lakestream.internal.schema.ColumnEdits;
 import dev.lakestream.internal.schema.ColumnType;
@@ -107,6 +108,24 @@ class ReplayDeadLettersTest extends OperateTest {
     assertThat(Race.run(3, session -> replay().get(0)))
         .containsExactlyInAnyOrder("2 0 1", "0 2 1", "0 2 1");
     assertThat(warehouse.values(stream, 0)).containsExactly(WIDE, TEXT, WIDE, WIDE, WIDE);
+  }
+
+  @Test
+  void aDroppedStreamLeavesNoReplayAndNoErrorBehind() {
+    warehouse.write(stream, 0, WIDE);
+    compact();
+    widen();
+    replay();
+    LastErrors errors = new LastErrors(warehouse.storage());
+    errors.put(stream.ref(), LastErrors.Step.TASK, "failed");
+
+    warehouse.sound().streams().drop(stream.id());
+    warehouse.clock.advance(Duration.ofHours(2));
+    warehouse.sound().cleaner().cleanShared(Duration.ofHours(1), () -> false);
+
+    assertThat(warehouse.storage().objects().list(stream.deadLetterFolder())).isEmpty();
+    assertThat(warehouse.storage().metadata().children("/lakestream/replays")).isEmpty();
+    assertThat(errors.find(stream.ref(), LastErrors.Step.TASK)).isEmpty();
   }
 
   @Test
