@@ -29,19 +29,23 @@ final class Attempts {
     }
   }
 
-  /** As {@link #run}, for a step that will be tried again. Returns whether there is no need. */
-  static boolean runOrWarn(Warehouse warehouse, StreamRef stream, Consumer<StreamDescriptor> step) {
-    Optional<RuntimeException> failure = run(warehouse, stream, step);
-    if (failure.isPresent() && !Worker.isCancelled()) {
-      LOG.warn("Will retry stream {}. {}", stream.id(), describe(failure.get()), failure.get());
+  /** Logs the failure of a step that will be tried again. */
+  static void warn(StreamRef stream, RuntimeException failure) {
+    if (!Worker.isCancelled()) {
+      LOG.warn("Will retry stream {}. {}", stream.id(), describe(failure), failure);
     }
-    return failure.isEmpty();
   }
 
   static String describe(RuntimeException failure) {
     return failure instanceof LakestreamException
         ? String.valueOf(failure.getMessage())
         : failure.toString();
+  }
+
+  static LakestreamException.Kind kindOf(RuntimeException failure) {
+    return failure instanceof LakestreamException known
+        ? known.kind()
+        : LakestreamException.Kind.UNAVAILABLE;
   }
 
   private static boolean isDropped(

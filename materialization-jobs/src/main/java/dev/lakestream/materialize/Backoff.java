@@ -1,10 +1,9 @@
 package dev.lakestream.materialize;
 
-import java.io.Serializable;
 import java.time.Duration;
 
 /** When to try again something that has failed that many times in a row. */
-record Backoff(int failures, long notBeforeMillis) implements Serializable {
+record Backoff(int failures, long notBeforeMillis) {
   static final Backoff NONE = new Backoff(0, 0);
 
   private static final long FIRST_PAUSE_MILLIS = 2_000;

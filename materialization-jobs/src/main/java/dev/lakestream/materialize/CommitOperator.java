@@ -3,50 +3,70 @@ package dev.lakestream.materialize;
 import dev.lakestream.api.LakestreamException;
 import dev.lakestream.internal.store.Futures;
 import dev.lakestream.internal.warehouse.WarehouseConfig;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.TreeMap;
-import java.util.concurrent.CompletableFuture;
 import org.apache.flink.runtime.execution.SuppressRestartsException;
 import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
 import org.apache.flink.streaming.api.operators.BoundedOneInput;
 import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
 
-/** Commits tasks' results, off the task thread, when a checkpoint that covers them completes. */
+/**
+ * Commits tasks' results when a checkpoint that covers them completes, and maintains the streams.
+ * None of it happens on the task thread.
+ */
 @SuppressWarnings("NullAway.Init") // Flink calls open() first.
 final class CommitOperator extends AbstractStreamOperator<Void>
     implements OneInputStreamOperator<byte[], Void>, BoundedOneInput {
   private static final long serialVersionUID = 1L;
 
+  private static final Duration TICK = Duration.ofSeconds(1);
+
   private final WarehouseConfig warehouseConfig;
   private final Scope scope;
+  private final Duration grace;
 
   private transient Worker worker;
   private transient Committer committer;
-  private transient CompletableFuture<?> committing;
+  private transient Worker cleaner;
+  private transient Cleaning cleaning;
+  private transient Chores chores;
 
   /** Results by the checkpoint before which they came. */
   private transient NavigableMap<Long, List<TaskResult>> covered;
 
   private transient List<TaskResult> uncovered;
 
-  CommitOperator(WarehouseConfig warehouseConfig, Scope scope) {
+  CommitOperator(WarehouseConfig warehouseConfig, Scope scope, Duration grace) {
     this.warehouseConfig = warehouseConfig;
     this.scope = scope;
+    this.grace = grace;
   }
 
   @Override
   public void open() throws Exception {
     super.open();
     worker = new Worker("committer", warehouseConfig);
-    committer = new Committer(getMetricGroup().addGroup("lakestream"));
-    committing = CompletableFuture.completedFuture(null);
+    cleaner = new Worker("cleaner", warehouseConfig);
+    chores = new Chores(warehouseConfig, this::failJob);
+    JobMetrics metrics = new JobMetrics(getMetricGroup().addGroup("lakestream"));
+    committer = new Committer(scope, chores, metrics);
+    cleaning = new Cleaning(warehouseConfig, scope, grace, metrics.failedCleanings);
+    worker.repeat(TICK, committer::tick, this::failJob);
+    if (scope instanceof Scope.Matching) {
+      cleaner.repeat(cleaning.pause(), cleaning::pass, this::failJob);
+    }
     covered = new TreeMap<>();
     uncovered = new ArrayList<>();
+  }
+
+  private void failJob(Throwable failure) {
+    getContainingTask().getEnvironment().failExternally(failure);
   }
 
   @Override
@@ -60,30 +80,38 @@ final class CommitOperator extends AbstractStreamOperator<Void>
   }
 
   @Override
+  @SuppressWarnings("FutureReturnValueIgnored") // A failure fails the job.
   public void notifyCheckpointComplete(long checkpointId) throws Exception {
     super.notifyCheckpointComplete(checkpointId);
-    // Behind a slow commit, results wait for a later checkpoint and share its commit.
-    if (committing.isDone()) {
-      Futures.await(committing);
-      List<TaskResult> results = takeUpTo(checkpointId);
-      committing = worker.submit(warehouse -> committer.commit(warehouse, results));
-    }
+    List<TaskResult> results = takeUpTo(checkpointId);
+    worker
+        .submit(warehouse -> committer.commit(warehouse, results))
+        .exceptionally(
+            failure -> {
+              failJob(failure);
+              return 0;
+            });
   }
 
   /** Commits at once: what is safe to commit does not depend on Flink's state. */
   @Override
+  @SuppressWarnings("FutureReturnValueIgnored") // The inner future is awaited too.
   public void endInput() {
     cover(Long.MAX_VALUE);
     List<TaskResult> results = takeUpTo(Long.MAX_VALUE);
-    Futures.await(committing);
-    if (scope instanceof Scope.Backlog backlog) {
-      Optional<LakestreamException> failure =
-          Futures.await(worker.submit(warehouse -> committer.finish(warehouse, results, backlog)));
-      if (failure.isPresent()) {
-        throw new SuppressRestartsException(failure.get());
-      }
-    } else {
-      Futures.await(worker.submit(warehouse -> committer.commit(warehouse, results)));
+    Optional<LakestreamException> failure =
+        Futures.await(
+            worker
+                .submit(warehouse -> committer.finish(warehouse, results))
+                .thenCompose(finished -> finished));
+    if (scope instanceof Scope.Backlog) {
+      Optional<LakestreamException> uncleaned = Futures.await(cleaner.submit(cleaning::pass));
+      failure
+          .or(() -> uncleaned)
+          .ifPresent(
+              cause -> {
+                throw new SuppressRestartsException(cause);
+              });
     }
   }
 
@@ -103,7 +131,9 @@ final class CommitOperator extends AbstractStreamOperator<Void>
 
   @Override
   public void close() throws Exception {
-    if (worker != null) {
+    if (chores != null) {
+      chores.close();
+      cleaner.close();
       worker.close();
     }
     super.close();

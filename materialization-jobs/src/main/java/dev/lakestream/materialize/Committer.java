@@ -1,127 +1,152 @@
 package dev.lakestream.materialize;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.lakestream.api.LakestreamException;
 import dev.lakestream.api.StreamId;
 import dev.lakestream.internal.catalog.StreamDescriptor;
 import dev.lakestream.internal.catalog.StreamRef;
-import dev.lakestream.internal.log.CompactedRange;
+import dev.lakestream.internal.compact.LastErrors;
+import dev.lakestream.internal.compact.Materializer;
+import dev.lakestream.internal.store.Futures;
 import dev.lakestream.internal.warehouse.Warehouse;
-import java.util.ArrayList;
+import java.time.Duration;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.StringJoiner;
-import org.apache.flink.metrics.Counter;
-import org.apache.flink.metrics.MetricGroup;
-import org.apache.flink.metrics.ThreadSafeSimpleCounter;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Semaphore;
 
-/** Offers ranges to their streams' journals until each is taken or outdated. For one thread. */
+/** Gives each of the job's streams a committer, and waits for none of them. For one thread. */
 final class Committer {
-  private final Map<StreamRef, Pending> pending = new LinkedHashMap<>();
-  private final Counter records;
-  private final Counter deadLetters;
-  private final Counter files;
-  private final Counter failedCommits;
+  /** A stale listing can lack a stream, so its results are kept for this long. */
+  private static final long UNLISTED_MILLIS = Duration.ofMinutes(1).toMillis();
 
-  private static final class Pending {
-    final Set<CompactedRange> ranges = new LinkedHashSet<>();
-    Backoff backoff = Backoff.NONE;
+  private final Scope scope;
+  private final Chores chores;
+  private final JobMetrics metrics;
+  private final StreamListing listing;
+  private final Map<StreamRef, StreamCommitter> streams = new HashMap<>();
+  private final Map<StreamRef, Long> unlistedSince = new HashMap<>();
+
+  /** Writing a file takes much memory, so few streams at a time do it here. */
+  private final Semaphore writers = new Semaphore(2);
+
+  Committer(Scope scope, Chores chores, JobMetrics metrics) {
+    this.scope = scope;
+    this.chores = chores;
+    this.metrics = metrics;
+    this.listing = new StreamListing(scope);
   }
 
-  Committer(MetricGroup metrics) {
-    this.records = metrics.counter("records", new ThreadSafeSimpleCounter());
-    this.deadLetters = metrics.counter("deadLetters", new ThreadSafeSimpleCounter());
-    this.files = metrics.counter("files", new ThreadSafeSimpleCounter());
-    this.failedCommits = metrics.counter("failedCommits", new ThreadSafeSimpleCounter());
-  }
-
-  /** Commits these results and any that still wait. Returns how many streams still have some. */
+  /** Starts to commit the results, and returns how many streams they are of. */
   int commit(Warehouse warehouse, List<TaskResult> results) {
-    add(results);
-    for (StreamRef ref : List.copyOf(pending.keySet())) {
-      Pending waiting = requireNonNull(pending.get(ref));
-      if (Worker.isCancelled() || !waiting.backoff.isOver(warehouse.storage().now())) {
-        continue;
-      }
-      List<CompactedRange> early = new ArrayList<>();
-      if (Attempts.runOrWarn(
-          warehouse, ref, stream -> early.addAll(offer(warehouse, stream, waiting.ranges)))) {
-        pending.remove(ref);
-        add(early.isEmpty() ? List.of() : List.of(new TaskResult(ref, early)));
-      } else {
-        failedCommits.inc();
-        waiting.backoff = waiting.backoff.afterFailure(warehouse.storage().now());
+    Set<StreamCommitter> touched = add(warehouse, results);
+    touched.forEach(StreamCommitter::requestCommit);
+    return touched.size();
+  }
+
+  /** Starts what is due. Call it every second or so. */
+  void tick(Warehouse warehouse) {
+    chores.replaceSlowThreads();
+    listing.poll(warehouse).ifPresent(found -> track(warehouse, found));
+    streams.values().forEach(StreamCommitter::retryFailures);
+  }
+
+  private void track(Warehouse warehouse, List<StreamDescriptor> found) {
+    Map<StreamRef, StreamMetrics> listed = new HashMap<>();
+    for (StreamDescriptor stream : found) {
+      StreamCommitter committer = committerOf(warehouse, stream.ref());
+      listed.put(stream.ref(), committer.metrics());
+      if (scope instanceof Scope.Matching) {
+        committer.requestUpkeepIfDue(stream);
       }
     }
-    return pending.size();
+    metrics.show(listed);
+    long now = warehouse.storage().now();
+    unlistedSince
+        .keySet()
+        .removeIf(stream -> listed.containsKey(stream) || !streams.containsKey(stream));
+    streams
+        .keySet()
+        .removeIf(
+            stream ->
+                !listed.containsKey(stream)
+                    && now - unlistedSince.computeIfAbsent(stream, first -> now) > UNLISTED_MILLIS);
   }
 
   /**
-   * Commits the last results, and makes sure that the whole backlog is in the journals and tables.
+   * Commits the last results. For a backlog, it also makes sure that all of it is compacted, merged
+   * and in the tables.
    *
    * @return what kept any streams from that, once all have been tried
    */
-  Optional<LakestreamException> finish(
-      Warehouse warehouse, List<TaskResult> results, Scope.Backlog backlog) {
-    add(results);
-    Map<StreamId, RuntimeException> failures = new LinkedHashMap<>();
-    for (StreamRef ref : backlog.streams()) {
-      Pending waiting = Objects.requireNonNullElseGet(pending.remove(ref), Pending::new);
-      Attempts.run(
-              warehouse,
-              ref,
-              stream -> {
-                offer(warehouse, stream, waiting.ranges);
-                if (!backlog.isCompacted(warehouse, stream)) {
-                  // A task failed, or another job cut a log differently and so outdated ours.
-                  warehouse.materializer().compactAll(stream);
-                }
-                // Another job may have reached the ends, but not yet the tables.
-                warehouse.materializer().catchUp(stream);
-              })
-          .ifPresent(failure -> failures.put(ref.id(), failure));
+  CompletableFuture<Optional<LakestreamException>> finish(
+      Warehouse warehouse, List<TaskResult> results) {
+    add(warehouse, results);
+    Map<StreamId, CompletableFuture<Optional<RuntimeException>>> outcomes = new LinkedHashMap<>();
+    for (StreamDescriptor stream : scope.find(warehouse)) {
+      StreamCommitter committer = committerOf(warehouse, stream.ref());
+      outcomes.put(
+          stream.id(),
+          CompletableFuture.supplyAsync(
+              () ->
+                  committer.finish(
+                      (materializer, current) -> complete(warehouse, materializer, current)),
+              chores.executor(LastErrors.Step.TASK)));
     }
-    return failures.isEmpty() ? Optional.empty() : Optional.of(combine(failures));
+    return CompletableFuture.allOf(outcomes.values().toArray(CompletableFuture[]::new))
+        .thenApply(done -> combine(outcomes));
   }
 
-  private void add(List<TaskResult> results) {
+  private void complete(Warehouse warehouse, Materializer materializer, StreamDescriptor stream) {
+    if (scope instanceof Scope.Backlog backlog) {
+      try {
+        writers.acquire();
+      } catch (InterruptedException e) {
+        throw Futures.interrupted(e);
+      }
+      try {
+        if (!backlog.isCompacted(warehouse, stream)) {
+          // A task failed, or another job cut a log differently and so outdated ours.
+          materializer.compactAll(stream);
+        }
+        materializer.mergeAll(stream);
+      } finally {
+        writers.release();
+      }
+      new LastErrors(warehouse.storage()).clear(stream.ref(), LastErrors.Step.PLAN);
+    }
+  }
+
+  private Set<StreamCommitter> add(Warehouse warehouse, List<TaskResult> results) {
+    Set<StreamCommitter> touched = new LinkedHashSet<>();
     for (TaskResult result : results) {
-      pending.computeIfAbsent(result.stream(), ref -> new Pending()).ranges.addAll(result.ranges());
+      StreamCommitter committer = committerOf(warehouse, result.stream());
+      committer.add(result);
+      touched.add(committer);
     }
+    return touched;
   }
 
-  /** Returns the ranges that came too early. */
-  private List<CompactedRange> offer(
-      Warehouse warehouse, StreamDescriptor stream, Set<CompactedRange> ranges) {
-    JournalTail tail = JournalTail.fromNow(warehouse.storage(), stream.ref());
-    try {
-      return warehouse.materializer().commit(stream, ranges);
-    } finally {
-      // Only the journal knows which were taken, and it may have them though a table failed.
-      Tally taken =
-          Tally.of(tail.poll().stream().flatMap(List::stream).filter(ranges::contains).toList());
-      records.inc(taken.records());
-      deadLetters.inc(taken.deadLetters());
-      files.inc(taken.files());
-    }
+  private StreamCommitter committerOf(Warehouse warehouse, StreamRef stream) {
+    return streams.computeIfAbsent(
+        stream, ref -> new StreamCommitter(warehouse, ref, chores, metrics));
   }
 
-  private static LakestreamException combine(Map<StreamId, RuntimeException> failures) {
+  private static Optional<LakestreamException> combine(
+      Map<StreamId, CompletableFuture<Optional<RuntimeException>>> outcomes) {
+    Map<StreamId, RuntimeException> failures = new LinkedHashMap<>();
+    outcomes.forEach((stream, outcome) -> outcome.join().ifPresent(e -> failures.put(stream, e)));
     StringJoiner message = new StringJoiner(" ");
     failures.forEach(
         (stream, failure) ->
             message.add("Cannot materialize stream " + stream + ". " + Attempts.describe(failure)));
-    RuntimeException first = failures.values().iterator().next();
-    LakestreamException.Kind kind =
-        first instanceof LakestreamException known
-            ? known.kind()
-            : LakestreamException.Kind.UNAVAILABLE;
-    return kind.error(first, "%s", message);
+    return failures.values().stream()
+        .findFirst()
+        .map(first -> Attempts.kindOf(first).error(first, "%s", message));
   }
 }

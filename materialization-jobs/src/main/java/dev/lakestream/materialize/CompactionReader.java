@@ -1,13 +1,19 @@
 package dev.lakestream.materialize;
 
 import dev.lakestream.internal.compact.Compactor;
+import dev.lakestream.internal.compact.Merger;
+import dev.lakestream.internal.journal.Removal;
 import dev.lakestream.internal.log.CompactedRange;
+import dev.lakestream.internal.store.CountedStores;
 import dev.lakestream.internal.store.Futures;
+import dev.lakestream.internal.store.Storage;
 import dev.lakestream.internal.warehouse.Warehouse;
 import dev.lakestream.internal.warehouse.WarehouseConfig;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.LongAdder;
 import org.apache.flink.api.connector.source.ReaderOutput;
 import org.apache.flink.api.connector.source.SourceReader;
 import org.apache.flink.api.connector.source.SourceReaderContext;
@@ -27,7 +33,7 @@ final class CompactionReader implements SourceReader<byte[], TaskSplit> {
   private @Nullable CompletableFuture<Outcome> running;
   private boolean noMoreTasks;
 
-  private record Outcome(TaskSplit split, boolean succeeded, List<CompactedRange> ranges) {}
+  private record Outcome(TaskResult result, TaskSplit.Ended end) {}
 
   CompactionReader(SourceReaderContext context, WarehouseConfig config) {
     this.context = context;
@@ -47,20 +53,43 @@ final class CompactionReader implements SourceReader<byte[], TaskSplit> {
       throw new IllegalStateException("Got tasks that were not asked for: " + splits);
     }
     CompletableFuture<Void> signal = available;
-    running = worker.submit(warehouse -> compact(warehouse, splits.get(0)));
+    running = worker.submit(warehouse -> run(warehouse, splits.get(0)));
     running.whenComplete((outcome, failure) -> signal.complete(null));
   }
 
-  private static Outcome compact(Warehouse warehouse, TaskSplit split) {
+  private static Outcome run(Warehouse warehouse, TaskSplit split) {
+    LongAdder objectRequests = new LongAdder();
+    LongAdder metadataRequests = new LongAdder();
+    Storage storage =
+        CountedStores.of(
+            warehouse.storage(), objectRequests::increment, metadataRequests::increment);
     List<CompactedRange> ranges = new ArrayList<>();
-    boolean succeeded =
-        Attempts.runOrWarn(
+    List<Removal> merges = new ArrayList<>();
+    Optional<RuntimeException> failure =
+        Attempts.run(
             warehouse,
-            split.task().stream(),
-            stream ->
+            split.stream(),
+            stream -> {
+              if (split.compaction() != null) {
                 ranges.addAll(
-                    Compactor.run(warehouse.storage(), stream, split.task(), Worker::isCancelled)));
-    return new Outcome(split, succeeded, ranges);
+                    Compactor.run(storage, stream, split.compaction(), Worker::isCancelled));
+              } else if (split.merge() != null) {
+                Merger.run(storage, stream, split.merge(), Worker::isCancelled)
+                    .ifPresent(merges::add);
+              }
+            });
+    failure.ifPresent(cause -> Attempts.warn(split.stream(), cause));
+    TaskResult result =
+        new TaskResult(
+            split.stream(),
+            ranges,
+            merges,
+            failure.isPresent(),
+            objectRequests.sum(),
+            metadataRequests.sum());
+    String error = failure.map(Attempts::describe).orElse(null);
+    return new Outcome(
+        result, new TaskSplit.Ended(split.stream(), split.splitId(), result.begunMillis(), error));
   }
 
   @Override
@@ -72,12 +101,9 @@ final class CompactionReader implements SourceReader<byte[], TaskSplit> {
       Outcome outcome = Futures.await(running);
       running = null;
       available = new CompletableFuture<>();
-      if (!outcome.succeeded()) {
-        failedTasks.inc();
-        context.sendSourceEventToCoordinator(new TaskSplit.Failed(outcome.split()));
-      } else if (!outcome.ranges().isEmpty()) {
-        output.collect(new TaskResult(outcome.split().task().stream(), outcome.ranges()).toBytes());
-      }
+      failedTasks.inc(outcome.result().failed() ? 1 : 0);
+      output.collect(outcome.result().toBytes());
+      context.sendSourceEventToCoordinator(outcome.end());
       context.sendSplitRequest();
     }
     return InputStatus.NOTHING_AVAILABLE;

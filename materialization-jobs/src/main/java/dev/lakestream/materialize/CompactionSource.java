@@ -9,7 +9,7 @@ import org.apache.flink.api.connector.source.SplitEnumerator;
 import org.apache.flink.api.connector.source.SplitEnumeratorContext;
 import org.apache.flink.core.io.SimpleVersionedSerializer;
 
-/** Compacts streams in parallel, and emits each {@link TaskResult} as its bytes. */
+/** Compacts and merges in parallel, and emits each {@link TaskResult} as its bytes. */
 final class CompactionSource implements Source<byte[], TaskSplit, CompactionSource.NoState> {
   private static final long serialVersionUID = 1L;
 

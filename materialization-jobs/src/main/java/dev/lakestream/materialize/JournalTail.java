@@ -1,10 +1,8 @@
 package dev.lakestream.materialize;
 
 import dev.lakestream.internal.journal.Change;
-
-import dev.lakestream.internal.catalog.StreamRef;
 import dev.lakestream.internal.journal.Journal;
-import dev.lakestream.internal.log.CompactedRange;
+import dev.lakestream.internal.journal.JournalEntry;
 import dev.lakestream.internal.store.Storage;
 import java.util.List;
 
@@ -15,23 +13,27 @@ final class JournalTail {
   private long position;
 
   /** Starts before the first commit. */
-  JournalTail(Storage storage, StreamRef stream) {
+  JournalTail(Storage storage, Journal journal) {
     this.storage = storage;
-    this.journal = new Journal(storage, stream);
+    this.journal = journal;
   }
 
-  static JournalTail fromNow(Storage storage, StreamRef stream) {
-    JournalTail tail = new JournalTail(storage, stream);
-    tail.position = storage.retrying(tail.journal::fetchLast).position();
+  static JournalTail fromNow(Storage storage, Journal journal) {
+    JournalTail tail = new JournalTail(storage, journal);
+    tail.position = storage.retrying(journal::fetchLast).position();
     return tail;
   }
 
-  /** The ranges of each compaction since the last call, oldest first. */
-  List<List<CompactedRange>> poll() {
-    List<Journal.Step> entries =
-        storage.retrying(
-            () -> journal.fetchBackFrom(journal.fetchLast(), entry -> entry.position() > position));
-    position += entries.size();
-    return entries.stream().map(Journal.Step::change).filter(change -> change.kind() == Change.Kind.COMPACT).map(Change::added).toList();
+  /** The changes since the last call, oldest first. If it fails, some may be passed over. */
+  List<Change> poll() {
+    JournalEntry last = storage.retrying(journal::fetchLast);
+    long from = position;
+    // Entries that have been cleaned away would otherwise fail every later call.
+    position = Math.max(from, last.position());
+    return storage
+        .retrying(() -> journal.fetchBackFrom(last, entry -> entry.position() > from))
+        .stream()
+        .map(Journal.Step::change)
+        .toList();
   }
 }

@@ -3,12 +3,14 @@ package dev.lakestream.materialize;
 import static dev.lakestream.api.LakestreamException.Kind.INVALID;
 
 import dev.lakestream.internal.catalog.StreamDescriptor;
+import dev.lakestream.internal.clean.Cleaner;
 import dev.lakestream.internal.warehouse.Warehouse;
 import dev.lakestream.internal.warehouse.WarehouseArguments;
 import dev.lakestream.internal.warehouse.WarehouseConfig;
 import java.io.PrintStream;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.regex.Pattern;
 import org.apache.flink.api.common.RuntimeExecutionMode;
 import org.apache.flink.api.common.eventtime.WatermarkStrategy;
@@ -30,12 +32,16 @@ import picocli.CommandLine.Option;
 @Command(
     name = "materialize",
     sortOptions = false,
-    description = "Compacts streams into Parquet files, and commits them to their Iceberg tables.")
+    description =
+        "Compacts streams into their tables, merges small files, applies retention, and cleans up.")
 public final class MaterializeJob {
   private static final Duration CHECKPOINT_INTERVAL = Duration.ofSeconds(5);
+  private static final String GRACE_PERIOD = "--grace-period";
   private static final int RESTARTS_OF_ONE_PASS = 3;
 
-  @Option(names = "--once", description = "Compact all that is there, commit it, and end.")
+  @Option(
+      names = "--once",
+      description = "Compact all that is there, merge, apply retention, clean once, and end.")
   private boolean once;
 
   @Option(
@@ -43,6 +49,12 @@ public final class MaterializeJob {
       paramLabel = "REGEX",
       description = "Only the streams whose whole namespace.name matches. Default: all")
   private @Nullable Pattern streams;
+
+  @Option(
+      names = GRACE_PERIOD,
+      paramLabel = "DURATION",
+      description = "How long an object that nothing needs is kept. Default: 1 h. At least 15 min")
+  private @Nullable String gracePeriod;
 
   @Mixin private WarehouseArguments warehouseArguments = new WarehouseArguments();
 
@@ -72,6 +84,7 @@ public final class MaterializeJob {
   /** Submits the job and, unless the environment is detached, prints its progress until it ends. */
   public void run(StreamExecutionEnvironment environment, PrintStream out) throws Exception {
     WarehouseConfig config = warehouseArguments.toConfig();
+    Duration grace = grace();
     Scope matching = new Scope.Matching(streams == null ? Pattern.compile(".*") : streams);
     try (Warehouse warehouse = Warehouse.open(config)) {
       List<StreamDescriptor> found = matching.find(warehouse);
@@ -81,7 +94,7 @@ public final class MaterializeJob {
       }
       Scope scope = once ? Scope.Backlog.of(warehouse, found) : matching;
       configure(environment);
-      define(environment, config, scope);
+      define(environment, config, scope, grace);
       try (ProgressPrinter progress = new ProgressPrinter(config, scope, out)) {
         boolean detached =
             environment.execute("Lakestream materialization of " + config)
@@ -91,6 +104,17 @@ public final class MaterializeJob {
         }
       }
     }
+  }
+
+  private Duration grace() {
+    if (gracePeriod == null) {
+      return Cleaner.DEFAULT_GRACE;
+    }
+    Duration grace =
+        dev.lakestream.internal.option.Option.duration(GRACE_PERIOD, "")
+            .get(Map.of(GRACE_PERIOD, gracePeriod));
+    Cleaner.checkGrace(grace);
+    return grace;
   }
 
   private void reportNoStreams(WarehouseConfig config, PrintStream out) {
@@ -128,7 +152,7 @@ public final class MaterializeJob {
   }
 
   private static void define(
-      StreamExecutionEnvironment environment, WarehouseConfig config, Scope scope) {
+      StreamExecutionEnvironment environment, WarehouseConfig config, Scope scope, Duration grace) {
     environment
         .fromSource(
             new CompactionSource(config, scope),
@@ -136,7 +160,7 @@ public final class MaterializeJob {
             "Compact",
             PrimitiveArrayTypeInfo.BYTE_PRIMITIVE_ARRAY_TYPE_INFO)
         .uid("lakestream-compact")
-        .transform("Commit", Types.VOID, new CommitOperator(config, scope))
+        .transform("Commit", Types.VOID, new CommitOperator(config, scope, grace))
         .uid("lakestream-commit")
         .forceNonParallel();
   }

@@ -3,18 +3,19 @@ package dev.lakestream.materialize;
 import dev.lakestream.api.LakestreamException;
 import dev.lakestream.internal.catalog.StreamDescriptor;
 import dev.lakestream.internal.catalog.StreamRef;
-import dev.lakestream.internal.log.CompactedRange;
+import dev.lakestream.internal.journal.Change;
+import dev.lakestream.internal.journal.Journal;
 import dev.lakestream.internal.store.Futures;
 import dev.lakestream.internal.store.Storage;
 import dev.lakestream.internal.warehouse.Warehouse;
 import dev.lakestream.internal.warehouse.WarehouseConfig;
 import java.io.PrintStream;
 import java.time.Duration;
-import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.BiConsumer;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -25,13 +26,14 @@ import org.slf4j.LoggerFactory;
  */
 final class ProgressPrinter implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(ProgressPrinter.class);
-  private static final Duration POLL_INTERVAL = Duration.ofSeconds(2);
+  private static final long POLL_MILLIS = 2000;
+  private static final long POLL_MILLIS_PER_STREAM = 20;
 
   private final Scope scope;
   private final PrintStream out;
   private final Worker worker;
   private final long startNanos = System.nanoTime();
-  private final Map<StreamRef, JournalTail> tails = new HashMap<>();
+  private final Map<StreamRef, JournalTail> tails = new ConcurrentHashMap<>();
   private Tally total = Tally.NOTHING;
 
   /** Commits from before this call are not printed. */
@@ -46,7 +48,9 @@ final class ProgressPrinter implements AutoCloseable {
   @SuppressWarnings("FutureReturnValueIgnored") // forEachStream deals with failures.
   private void keepPrinting() {
     worker
-        .submitAfter(POLL_INTERVAL, warehouse -> forEachStream(warehouse, this::printCommits))
+        .submitAfter(
+            Duration.ofMillis(Math.max(POLL_MILLIS, tails.size() * POLL_MILLIS_PER_STREAM)),
+            warehouse -> forEachStream(warehouse, this::printCommits))
         .thenRun(this::keepPrinting);
   }
 
@@ -70,8 +74,11 @@ final class ProgressPrinter implements AutoCloseable {
       List<StreamRef> streams = scope.find(warehouse).stream().map(StreamDescriptor::ref).toList();
       tails.keySet().retainAll(new HashSet<>(streams));
       for (StreamRef ref : streams) {
-        Attempts.run(warehouse, ref, stream -> step.accept(warehouse.storage(), ref))
-            .ifPresent(e -> LOG.debug("Cannot read the journal of stream {}", ref.id(), e));
+        try {
+          step.accept(warehouse.storage(), ref);
+        } catch (LakestreamException e) {
+          LOG.debug("Cannot read the journal of stream {}", ref.id(), e);
+        }
       }
     } catch (LakestreamException e) {
       LOG.debug("Cannot list the streams", e);
@@ -80,15 +87,24 @@ final class ProgressPrinter implements AutoCloseable {
   }
 
   private void skipToEnd(Storage storage, StreamRef stream) {
-    tails.put(stream, JournalTail.fromNow(storage, stream));
+    tails.put(stream, JournalTail.fromNow(storage, new Journal(storage, stream)));
   }
 
   private void printCommits(Storage storage, StreamRef stream) {
-    JournalTail tail = tails.computeIfAbsent(stream, ref -> new JournalTail(storage, ref));
-    for (List<CompactedRange> commit : tail.poll()) {
-      Tally tally = Tally.of(commit);
-      total = total.plus(tally);
-      out.println(stream.id() + ": " + tally);
+    JournalTail tail =
+        tails.computeIfAbsent(stream, ref -> new JournalTail(storage, new Journal(storage, ref)));
+    for (Change change : tail.poll()) {
+      Tally added = Tally.of(change.added());
+      String removed = Tally.count(Tally.of(change.removed()).files(), "file");
+      switch (change.kind()) {
+        case COMPACT -> {
+          total = total.plus(added);
+          out.println(stream.id() + ": " + added);
+        }
+        case MERGE -> out.println(stream.id() + ": merged " + removed + " into " + added.files());
+        case EXPIRE -> out.println(stream.id() + ": " + removed + " expired");
+        case DELETE, SWEEP -> {}
+      }
     }
   }
 

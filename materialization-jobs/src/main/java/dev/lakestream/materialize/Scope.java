@@ -7,8 +7,10 @@ import dev.lakestream.internal.read.Offsets;
 import dev.lakestream.internal.warehouse.Warehouse;
 import java.io.Serializable;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.regex.Pattern;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -50,9 +52,9 @@ sealed interface Scope extends Serializable {
 
     @Override
     public List<StreamDescriptor> find(Warehouse warehouse) {
-      return streams.stream()
-          .flatMap(
-              ref -> warehouse.storage().retrying(() -> warehouse.streams().find(ref)).stream())
+      Set<StreamRef> wanted = new HashSet<>(streams);
+      return warehouse.storage().retrying(warehouse.streams()::listAll).stream()
+          .filter(stream -> wanted.contains(stream.ref()))
           .toList();
     }
 

@@ -5,12 +5,12 @@ import dev.lakestream.internal.store.Futures;
 import dev.lakestream.internal.warehouse.WarehouseConfig;
 import dev.lakestream.materialize.CompactionSource.NoState;
 import java.time.Duration;
-import java.util.ArrayDeque;
-import java.util.ArrayList;
-import java.util.Deque;
+import java.util.HashMap;
 import java.util.Iterator;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import org.apache.flink.api.connector.source.SourceEvent;
@@ -20,26 +20,51 @@ import org.jspecify.annotations.Nullable;
 
 /** Hands one task at a time to each reader that asks. */
 final class TaskEnumerator implements SplitEnumerator<TaskSplit, NoState> {
-  private static final Duration PLAN_INTERVAL = Duration.ofSeconds(1);
+  private static final Duration TICK = Duration.ofSeconds(1);
 
   private final SplitEnumeratorContext<TaskSplit> context;
   private final Scope scope;
   private final Worker worker;
-  private final Deque<TaskSplit> ready = new ArrayDeque<>();
-  private final List<TaskSplit> backingOff = new ArrayList<>();
+  private final Chores chores;
   private final Set<Integer> idleReaders = new LinkedHashSet<>();
-  private volatile @Nullable Planner planner;
-  private boolean allPlanned;
+  private final Map<Integer, TaskSplit> assigned = new HashMap<>();
+  private volatile Round round;
+
+  /** All that is thrown away when a failover may have lost a task or a result. */
+  private final class Round {
+    final TaskQueue ready = new TaskQueue();
+    final Planner planner = new Planner(scope, chores, task -> update(() -> ready.add(task)));
+    boolean allPlanned;
+
+    void update(Runnable change) {
+      context.runInCoordinatorThread(
+          () -> {
+            change.run();
+            assign();
+          });
+    }
+  }
 
   TaskEnumerator(SplitEnumeratorContext<TaskSplit> context, WarehouseConfig config, Scope scope) {
     this.context = context;
     this.scope = scope;
     this.worker = new Worker("planner", config);
+    this.chores = new Chores(config, this::failJob);
+    this.round = new Round();
   }
 
   @Override
   public void start() {
-    startOver();
+    worker.repeat(
+        TICK,
+        warehouse -> {
+          chores.replaceSlowThreads();
+          if (scope instanceof Scope.Matching) {
+            round.planner.planDue(warehouse);
+          }
+        },
+        this::failJob);
+    planBacklog(round);
   }
 
   /**
@@ -49,44 +74,36 @@ final class TaskEnumerator implements SplitEnumerator<TaskSplit, NoState> {
   @Override
   public void addSplitsBack(List<TaskSplit> splits, int reader) {
     idleReaders.remove(reader);
-    startOver();
+    round = new Round();
+    planBacklog(round);
   }
 
-  private void startOver() {
-    ready.clear();
-    backingOff.clear();
-    allPlanned = false;
-    Planner fresh = new Planner(scope);
-    planner = fresh;
-    planAfter(Duration.ZERO, fresh);
-  }
-
-  @SuppressWarnings("FutureReturnValueIgnored") // A failure is thrown in the coordinator's thread.
-  private void planAfter(Duration delay, Planner current) {
-    CompletableFuture<List<CompactionTask>> tasks =
-        worker.submitAfter(
-            delay, warehouse -> current == planner ? current.plan(warehouse) : List.of());
-    tasks.whenComplete(
-        (result, failure) ->
-            context.runInCoordinatorThread(
-                () -> {
-                  if (current == planner) {
-                    onPlanned(current, Futures.await(tasks));
-                  }
-                }));
-  }
-
-  private void onPlanned(Planner current, List<CompactionTask> tasks) {
-    long now = System.currentTimeMillis();
-    backingOff.stream().filter(split -> split.backoff().isOver(now)).forEach(ready::add);
-    backingOff.removeIf(split -> split.backoff().isOver(now));
-    tasks.forEach(task -> ready.add(new TaskSplit(task, Backoff.NONE)));
+  @SuppressWarnings("FutureReturnValueIgnored") // A failure fails the job.
+  private void planBacklog(Round current) {
     if (scope instanceof Scope.Backlog) {
-      allPlanned = true;
-    } else {
-      planAfter(PLAN_INTERVAL, current);
+      worker
+          .submit(
+              warehouse ->
+                  current == round
+                      ? current.planner.planAll(warehouse)
+                      : new CompletableFuture<Void>())
+          .thenCompose(planned -> planned)
+          .whenComplete(
+              (done, failure) -> {
+                if (failure == null) {
+                  current.update(() -> current.allPlanned = true);
+                } else {
+                  failJob(failure);
+                }
+              });
     }
-    assign();
+  }
+
+  private void failJob(Throwable failure) {
+    context.runInCoordinatorThread(
+        () -> {
+          throw Futures.unwrap(failure);
+        });
   }
 
   @Override
@@ -98,31 +115,27 @@ final class TaskEnumerator implements SplitEnumerator<TaskSplit, NoState> {
   private void assign() {
     idleReaders.retainAll(context.registeredReaders().keySet());
     Iterator<Integer> readers = idleReaders.iterator();
-    while (readers.hasNext() && (allPlanned || !ready.isEmpty())) {
+    while (readers.hasNext() && (round.allPlanned || !round.ready.isEmpty())) {
       int reader = readers.next();
       readers.remove();
-      if (ready.isEmpty()) {
+      if (round.ready.isEmpty()) {
         context.signalNoMoreSplits(reader);
       } else {
-        context.assignSplit(ready.remove(), reader);
+        TaskSplit task = round.ready.remove();
+        assigned.put(reader, task);
+        context.assignSplit(task, reader);
       }
     }
   }
 
   @Override
   public void handleSourceEvent(int reader, SourceEvent event) {
-    TaskSplit split = ((TaskSplit.Failed) event).split();
-    CompactionTask failed = split.task();
-    if (scope instanceof Scope.Backlog) {
+    TaskSplit.Ended end = (TaskSplit.Ended) event;
+    round.planner.onEnded(end);
+    CompactionTask task = Objects.requireNonNull(assigned.remove(reader)).compaction();
+    if (scope instanceof Scope.Backlog && end.error() != null && task != null) {
       // Nothing after it in its partition can be committed. The committer gives it a last try.
-      ready.removeIf(
-          later ->
-              later.task().stream().equals(failed.stream())
-                  && later.task().partition() == failed.partition());
-    } else {
-      // Only this task is repeated, so the stream's other partitions and finished files go on.
-      backingOff.add(
-          new TaskSplit(failed, split.backoff().afterFailure(System.currentTimeMillis())));
+      round.ready.removeCompactions(task.stream(), task.partition());
     }
   }
 
@@ -138,7 +151,7 @@ final class TaskEnumerator implements SplitEnumerator<TaskSplit, NoState> {
 
   @Override
   public void close() {
-    planner = null;
+    chores.close();
     worker.close();
   }
 }

@@ -1,13 +1,18 @@
 package dev.lakestream.materialize;
 
+import dev.lakestream.internal.store.Futures;
 import dev.lakestream.internal.warehouse.Warehouse;
 import dev.lakestream.internal.warehouse.WarehouseConfig;
 import java.time.Duration;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -24,13 +29,15 @@ final class Worker implements AutoCloseable {
 
   Worker(String name, WarehouseConfig config) {
     this.config = config;
-    this.thread =
-        Executors.newSingleThreadScheduledExecutor(
-            steps -> {
-              Thread created = new Thread(steps, "lakestream-" + name);
-              created.setDaemon(true);
-              return created;
-            });
+    this.thread = Executors.newSingleThreadScheduledExecutor(daemons(name));
+  }
+
+  static ThreadFactory daemons(String name) {
+    return steps -> {
+      Thread created = new Thread(steps, "lakestream-" + name);
+      created.setDaemon(true);
+      return created;
+    };
   }
 
   /** Whether the calling step should give up, because its worker is being closed. */
@@ -54,6 +61,30 @@ final class Worker implements AutoCloseable {
     }
   }
 
+  /** Runs the step now, and again after each pause, until it fails or the worker is closed. */
+  void repeat(Duration pause, Consumer<Warehouse> step, Consumer<Throwable> onFailure) {
+    repeatAfter(Duration.ZERO, pause, step, onFailure);
+  }
+
+  @SuppressWarnings("FutureReturnValueIgnored") // onFailure is told.
+  private void repeatAfter(
+      Duration delay, Duration pause, Consumer<Warehouse> step, Consumer<Throwable> onFailure) {
+    submitAfter(
+            delay,
+            open -> {
+              step.accept(open);
+              return open;
+            })
+        .whenComplete(
+            (open, failure) -> {
+              if (failure == null) {
+                repeatAfter(pause, pause, step, onFailure);
+              } else if (!thread.isShutdown()) {
+                onFailure.accept(Futures.unwrap(failure));
+              }
+            });
+  }
+
   private Warehouse warehouse() {
     Warehouse open = warehouse;
     if (open == null) {
@@ -66,18 +97,25 @@ final class Worker implements AutoCloseable {
   /** Cancels the running step, and waits for it. */
   @Override
   public void close() {
-    thread.shutdownNow();
+    stop(List.of(thread), config);
+    Warehouse open = warehouse;
+    if (open != null) {
+      open.close();
+    }
+  }
+
+  /** Interrupts all their threads, and then waits for them for a while. */
+  static void stop(List<? extends ExecutorService> pools, WarehouseConfig config) {
+    pools.forEach(ExecutorService::shutdownNow);
+    long deadline = System.nanoTime() + TimeUnit.SECONDS.toNanos(CLOSE_SECONDS);
     try {
-      if (!thread.awaitTermination(CLOSE_SECONDS, TimeUnit.SECONDS)) {
-        LOG.warn("A store call to warehouse {} is still running as the job closes", config);
+      for (ExecutorService pool : pools) {
+        if (!pool.awaitTermination(deadline - System.nanoTime(), TimeUnit.NANOSECONDS)) {
+          LOG.warn("A store call to warehouse {} is still running as the job closes", config);
+        }
       }
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
-    } finally {
-      Warehouse open = warehouse;
-      if (open != null) {
-        open.close();
-      }
     }
   }
 }

@@ -1,69 +1,25 @@
 package dev.lakestream.materialize;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.lakestream.api.LakestreamException;
 import dev.lakestream.api.StreamId;
 import dev.lakestream.internal.catalog.StreamDescriptor;
+import dev.lakestream.internal.compact.CompactionPlanner;
 import dev.lakestream.internal.compact.Compactor;
 import dev.lakestream.internal.warehouse.Warehouse;
 import dev.lakestream.internal.warehouse.WarehouseConfig;
-import java.io.ByteArrayOutputStream;
-import java.io.PrintStream;
 import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.Callable;
 import java.util.stream.Stream;
 import org.apache.flink.metrics.groups.UnregisteredMetricsGroup;
 import org.apache.flink.util.ExceptionUtils;
-import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeAll;
-import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.Timeout;
-import org.junit.jupiter.api.io.TempDir;
 
-@Timeout(90)
-class MaterializeJobTest {
-  private static final String INTERVAL = "execution.checkpointing.interval";
-  private static final Map<String, String> DETACHED =
-      Map.of("execution.attached", "false", INTERVAL, "200 ms");
-  private static final Map<String, String> DETACHED_WITH_MANUAL_CHECKPOINTS =
-      Map.of("execution.attached", "false", INTERVAL, "10000 h");
-
-  private static TestCluster cluster;
-
-  private final ByteArrayOutputStream progress = new ByteArrayOutputStream();
-  @TempDir private Path folder;
-  private TestLake lake;
-
-  @BeforeAll
-  static void startCluster() throws Exception {
-    cluster = new TestCluster();
-  }
-
-  @AfterAll
-  static void stopCluster() throws Exception {
-    cluster.close();
-  }
-
-  @BeforeEach
-  void openLake() {
-    lake = new TestLake(folder.resolve("lake"));
-  }
-
-  @AfterEach
-  void closeLake() throws Exception {
-    cluster.cancelJobs();
-    lake.close();
-  }
-
+class MaterializeJobTest extends JobTest {
   @Test
   void aWrongIcebergCatalogFailsBeforeTheJobIsSubmitted() {
     filled("orders", Map.of());
@@ -177,15 +133,18 @@ class MaterializeJobTest {
       StreamDescriptor stream = warehouse.streams().load(orders);
       Scope.Backlog backlog = Scope.Backlog.of(warehouse, List.of(stream));
       List<TaskResult> results =
-          new Planner(backlog)
-              .plan(warehouse).stream()
+          new CompactionPlanner(warehouse.storage())
+              .planAll(stream).stream()
                   .map(task -> Compactor.run(warehouse.storage(), stream, task, () -> false))
-                  .map(ranges -> new TaskResult(stream.ref(), ranges))
+                  .map(ranges -> new TaskResult(stream.ref(), ranges, List.of(), false, 0, 0))
                   .toList();
       rival.run();
 
-      Committer committer = new Committer(new UnregisteredMetricsGroup());
-      assertThat(committer.finish(warehouse, results, backlog)).isEmpty();
+      try (Chores chores = new Chores(config, Throwable::printStackTrace)) {
+        Committer committer =
+            new Committer(backlog, chores, new JobMetrics(new UnregisteredMetricsGroup()));
+        assertThat(committer.finish(warehouse, results).get()).isEmpty();
+      }
     }
     lake.assertMaterialized(orders, 600);
   }
@@ -222,10 +181,14 @@ class MaterializeJobTest {
     lake.assertMaterialized(healthy, 300);
     assertThat(lake.tableRows(strict)).isEqualTo(200);
 
+    await(() -> lake.status(strict, "last_error").get(0).contains("offset 0"));
+    assertThat(lake.status(healthy, "last_error")).containsOnly("null");
+
     lake.write(strict, 300, 600);
     lake.catalog.setStreamOptions(strict, Map.of("bad-records", "dead-letter"));
     await(() -> lake.tableRows(strict) >= 600);
     lake.assertMaterialized(strict, 600);
+    await(() -> lake.status(strict, "last_error").get(0).equals("null"));
   }
 
   @Test
@@ -245,35 +208,11 @@ class MaterializeJobTest {
         .hasMessageContaining("Keep one");
   }
 
-  private StreamId filled(String name, Map<String, String> options) {
-    StreamId stream = lake.create(name, options);
-    lake.write(stream, 0, 300);
-    return stream;
-  }
-
-  private void run(Map<String, String> flinkSettings, String... args) throws Exception {
-    MaterializeJob.parse(
-            Stream.concat(Stream.of("--warehouse", lake.folder.toString()), Stream.of(args))
-                .toArray(String[]::new))
-        .run(cluster.environment(flinkSettings), new PrintStream(progress, true, UTF_8));
-  }
-
-  private List<String> progressLines() {
-    return progress.toString(UTF_8).lines().toList();
-  }
-
-  private void checkpointUntilRows(StreamId stream, int rows) throws Exception {
-    await(
-        () -> {
-          cluster.tryCheckpoint();
-          return lake.tableRows(stream) >= rows;
-        });
-  }
-
-  private static void await(Callable<Boolean> condition) throws Exception {
-    while (!condition.call()) {
-      assertThat(cluster.liveJobs()).isNotEmpty();
-      Thread.sleep(200);
-    }
+  @Test
+  void refusesAGracePeriodThatIsTooShortOrHasNoUnit() {
+    assertThatThrownBy(() -> run(Map.of(), "--grace-period", "14 min"))
+        .hasMessageContaining("15 min or more");
+    assertThatThrownBy(() -> run(Map.of(), "--grace-period", "60"))
+        .hasMessageContainingAll("--grace-period", "unit");
   }
 }

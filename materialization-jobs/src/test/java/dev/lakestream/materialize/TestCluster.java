@@ -1,5 +1,6 @@
 package dev.lakestream.materialize;
 
+import dev.lakestream.api.StreamId;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
@@ -12,6 +13,7 @@ import org.apache.flink.api.common.JobID;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.core.execution.SavepointFormatType;
 import org.apache.flink.metrics.Counter;
+import org.apache.flink.metrics.Gauge;
 import org.apache.flink.metrics.Metric;
 import org.apache.flink.metrics.MetricConfig;
 import org.apache.flink.metrics.MetricGroup;
@@ -27,10 +29,12 @@ final class TestCluster implements AutoCloseable {
   private static final String LOOPBACK = "127.0.0.1";
   private static final Map<String, Counter> COUNTERS = new ConcurrentHashMap<>();
 
+  private static final Map<String, Metric> BY_STREAM = new ConcurrentHashMap<>();
+
   private final MiniCluster cluster;
   private int taskManager;
 
-  /** Keeps the newest counter of each name. */
+  /** Keeps the newest total of each name, and the metrics of streams while they are registered. */
   public static final class Counters implements MetricReporterFactory, MetricReporter {
     @Override
     public MetricReporter createMetricReporter(Properties properties) {
@@ -41,11 +45,15 @@ final class TestCluster implements AutoCloseable {
     public void notifyOfAddedMetric(Metric metric, String name, MetricGroup group) {
       if (group.getMetricIdentifier(name).endsWith(".lakestream." + name)) {
         COUNTERS.put(group.getAllVariables().get("<subtask_index>") + name, (Counter) metric);
+      } else if (group.getAllVariables().containsKey("<stream>")) {
+        BY_STREAM.put(group.getAllVariables().get("<stream>") + " " + name, metric);
       }
     }
 
     @Override
-    public void notifyOfRemovedMetric(Metric metric, String name, MetricGroup group) {}
+    public void notifyOfRemovedMetric(Metric metric, String name, MetricGroup group) {
+      BY_STREAM.remove(group.getAllVariables().get("<stream>") + " " + name, metric);
+    }
 
     @Override
     public void open(MetricConfig config) {}
@@ -94,6 +102,28 @@ final class TestCluster implements AutoCloseable {
         .filter(Objects::nonNull)
         .mapToLong(Counter::getCount)
         .sum();
+  }
+
+  /** -1 if there is no such metric. */
+  long metric(StreamId stream, String name) {
+    Metric metric = BY_STREAM.get(stream + " " + name);
+    if (metric instanceof Gauge<?> gauge) {
+      return (Long) gauge.getValue();
+    }
+    return metric == null ? -1 : ((Counter) metric).getCount();
+  }
+
+  /** Returns its path. */
+  String checkpoint() throws Exception {
+    return cluster.triggerCheckpoint(liveJobs().get(0)).get();
+  }
+
+  /** Flink does not tell the job that it is complete, so nothing is committed. */
+  String savepoint(Path folder) throws Exception {
+    return cluster
+        .triggerSavepoint(
+            liveJobs().get(0), folder.toUri().toString(), false, SavepointFormatType.CANONICAL)
+        .get();
   }
 
   /** Fails every task, but not the enumerator. */

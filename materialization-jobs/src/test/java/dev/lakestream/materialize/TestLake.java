@@ -13,9 +13,13 @@ import dev.lakestream.internal.compact.CompactionPlanner;
 import dev.lakestream.internal.compact.Compactor;
 import dev.lakestream.internal.compact.Materializer;
 import dev.lakestream.internal.iceberg.IcebergCatalogs;
+import dev.lakestream.internal.journal.Journal;
 import dev.lakestream.internal.log.CompactedRange;
 import dev.lakestream.internal.log.IndexRecord;
 import dev.lakestream.internal.log.LogIndex;
+import dev.lakestream.internal.operate.SystemTableRef;
+import dev.lakestream.internal.operate.SystemTables;
+import dev.lakestream.internal.schema.Column;
 import dev.lakestream.internal.warehouse.Warehouse;
 import dev.lakestream.internal.warehouse.WarehouseConfig;
 import java.io.Closeable;
@@ -44,7 +48,7 @@ final class TestLake implements AutoCloseable {
 
   final Path folder;
   final StreamCatalog catalog;
-  private final Warehouse warehouse;
+  final Warehouse warehouse;
   private final Catalog iceberg;
 
   TestLake(Path folder) {
@@ -58,7 +62,7 @@ final class TestLake implements AutoCloseable {
   StreamId create(String name, Map<String, String> more) {
     Map<String, String> options = new HashMap<>(more);
     options.put("partitions", Integer.toString(PARTITIONS));
-    options.put("table.freshness", "1 s");
+    options.putIfAbsent("table.freshness", "1 s");
     StreamId stream = StreamId.parse(name);
     catalog.createStream(stream, "id BIGINT", options);
     return stream;
@@ -75,8 +79,12 @@ final class TestLake implements AutoCloseable {
   }
 
   void writeMisfit(StreamId stream) {
+    writeValue(stream, "not json");
+  }
+
+  void writeValue(StreamId stream, String value) {
     try (StreamWriter writer = catalog.openWriter(stream)) {
-      var unused = writer.write(Message.of("not json".getBytes(UTF_8)).withPartition(0));
+      var unused = writer.write(Message.of(value.getBytes(UTF_8)).withPartition(0));
     }
   }
 
@@ -98,11 +106,37 @@ final class TestLake implements AutoCloseable {
 
   /** Committed or not. */
   long parquetFiles() throws IOException {
-    try (Stream<Path> files = Files.walk(folder.resolve("tables"))) {
-      return files.filter(file -> file.toString().endsWith(".parquet")).count();
+    return parquetPaths().size();
+  }
+
+  List<Path> parquetPaths() throws IOException {
+    try (Stream<Path> files = Files.walk(folder)) {
+      return files.filter(file -> file.toString().endsWith(".parquet")).toList();
     } catch (UncheckedIOException renamedMeanwhile) {
-      return parquetFiles();
+      return parquetPaths();
     }
+  }
+
+  /** One column of the stream's $materialization table. */
+  List<String> status(StreamId stream, String column) {
+    SystemTableRef table =
+        SystemTables.find(
+                warehouse.streams(), stream.namespace(), stream.name() + "$materialization")
+            .orElseThrow();
+    int index = table.table().columns().stream().map(Column::name).toList().indexOf(column);
+    List<String> values = new ArrayList<>();
+    table.read(warehouse).forEachRemaining(row -> values.add(String.valueOf(row.get(index))));
+    return values;
+  }
+
+  Journal journal(StreamId stream) {
+    return new Journal(warehouse.storage(), warehouse.streams().load(stream).ref());
+  }
+
+  /** Writes the ids [from, until) and compacts them at once, as another job might. */
+  void writeAndCompact(StreamId stream, int from, int until) {
+    write(stream, from, until);
+    warehouse.materializer().compactAll(warehouse.streams().load(stream));
   }
 
   /** The stream and its table hold the ids [0, count) once each, in the same files. */
