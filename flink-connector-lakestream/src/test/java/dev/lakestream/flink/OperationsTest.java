@@ -61,11 +61,14 @@ class OperationsTest extends LakeTest {
             "+I[audit, 2]",
             "+I[parquet, 2]",
             "",
+            "+I[compaction, null]",
             "+I[0, null, 0] +I[1, null, 0]",
             "+I[0, 0, 1]",
             "+I[0, 0, 3, audit, billing] +I[1, 0, 3, billing]",
             "+I[0, 1] +I[1, 0]",
-            "");
+            "",
+            "+I[iceberg, shop.orders, 1] +I[iceberg, shop.orders_dlt, 1]",
+            "+I[0, 0, 0]");
   }
 
   @Test

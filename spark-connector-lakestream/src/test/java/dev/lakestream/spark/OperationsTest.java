@@ -72,11 +72,14 @@ class OperationsTest {
             "audit,2",
             "parquet,2",
             "",
+            "compaction,null",
             "0,null,0 1,null,0",
             "0,0,1",
             "0,0,3,audit, billing 1,0,3,billing",
             "0,1 1,0",
-            "");
+            "",
+            "iceberg,ops.orders,1 iceberg,ops.orders_dlt,1",
+            "0,0,0");
   }
 
   @Test

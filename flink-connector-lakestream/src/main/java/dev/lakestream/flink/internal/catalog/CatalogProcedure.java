@@ -40,6 +40,8 @@ public abstract class CatalogProcedure implements Procedure {
       case "reset_cursor" -> new ResetCursor(body);
       case "delete_cursor" -> new DeleteCursor(body);
       case "abort_staging" -> new AbortStaging(body);
+      case "rebuild_table" -> new RebuildTable(body);
+      case "replay_dead_letters" -> new ReplayDeadLetters(body);
       default -> throw new IllegalArgumentException("No signature for " + procedure.name());
     };
   }
@@ -168,6 +170,35 @@ public abstract class CatalogProcedure implements Procedure {
         @Nullable String transaction,
         @Nullable Boolean force) {
       return run(stream, olderThan, transaction, force);
+    }
+  }
+
+  /** {@code rebuild_table}. */
+  public static final class RebuildTable extends CatalogProcedure {
+    private RebuildTable(Body body) {
+      super(body);
+    }
+
+    @ProcedureHint(
+        arguments = @ArgumentHint(name = "stream_name", type = @DataTypeHint("STRING")),
+        output =
+            @DataTypeHint("ROW<table_format STRING, table_name STRING, journal_position BIGINT>"))
+    public Row[] call(ProcedureContext context, String stream) {
+      return run(stream);
+    }
+  }
+
+  /** {@code replay_dead_letters}. */
+  public static final class ReplayDeadLetters extends CatalogProcedure {
+    private ReplayDeadLetters(Body body) {
+      super(body);
+    }
+
+    @ProcedureHint(
+        arguments = @ArgumentHint(name = "stream_name", type = @DataTypeHint("STRING")),
+        output = @DataTypeHint("ROW<replayed BIGINT, replayed_before BIGINT, remaining BIGINT>"))
+    public Row[] call(ProcedureContext context, String stream) {
+      return run(stream);
     }
   }
 }
