@@ -5,6 +5,7 @@ import static dev.lakestream.flink.LocalFlink.run;
 import static dev.lakestream.flink.TestLake.failureOf;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.util.List;
 import org.apache.flink.core.execution.JobClient;
 import org.apache.flink.table.api.TableEnvironment;
 import org.junit.jupiter.api.Test;
@@ -39,11 +40,11 @@ class AlterColumnsTest extends LakeTest {
   }
 
   @Test
-  void runningInsertsGoOnUnderTheColumnsThatTheyWerePlannedWith() throws Exception {
+  void runningQueriesGoOnUnderTheColumnsThatTheyWerePlannedWith() throws Exception {
     TableEnvironment streaming = LocalFlink.lake(LocalFlink.streaming(), lake.folder);
     run(
         streaming,
-        "CREATE TABLE feed (id INT) WITH ('partitions'='1')",
+        "CREATE TABLE feed (id INT) WITH ('partitions'='1', 'scan.topic-partition-discovery.interval'='100 ms')",
         "CREATE TABLE t (id INT, was INT) WITH ('partitions'='1')");
     String insert =
         "INSERT INTO t /*+ OPTIONS('sink.partition-discovery.interval'='1 ms', 'sink.shuffle-by-partition'='%s') */ SELECT id, %s FROM feed;";
@@ -59,8 +60,14 @@ class AlterColumnsTest extends LakeTest {
     try {
       lake.writeIds("feed", 0, 1, 1);
       awaitRecords(job, 2);
-      run(streaming, "ALTER TABLE t RENAME was TO renamed", "ALTER TABLE t MODIFY id BIGINT");
-      lake.writeIds("feed", 1, 2, 1);
+      run(
+          streaming,
+          "ALTER TABLE t RENAME was TO renamed",
+          "ALTER TABLE t MODIFY id BIGINT",
+          "ALTER TABLE feed RENAME id TO n",
+          "ALTER TABLE feed ADD id STRING",
+          "ALTER TABLE feed SET ('partitions'='2')");
+      lake.write("feed", List.of(TestLake.text("{\"n\":1,\"id\":\"another\"}").withPartition(1)));
       awaitRecords(job, 4);
     } finally {
       job.cancel().get();

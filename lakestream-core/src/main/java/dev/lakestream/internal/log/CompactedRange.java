@@ -36,6 +36,13 @@ public record CompactedRange(
     long rawCount)
     implements Serializable {
 
+  private static final int NO_SCHEMA = 0;
+
+  /** Whether it is the result of {@link #withoutFiles}, and not a range that never had a record. */
+  public boolean isDeleted() {
+    return schemaVersion == NO_SCHEMA;
+  }
+
   public List<ParquetObject> files() {
     return Stream.of(data, deadLetters).filter(Objects::nonNull).toList();
   }
@@ -63,7 +70,7 @@ public record CompactedRange(
         null,
         null,
         List.of(),
-        schemaVersion,
+        NO_SCHEMA,
         Long.MAX_VALUE,
         Long.MIN_VALUE,
         0,

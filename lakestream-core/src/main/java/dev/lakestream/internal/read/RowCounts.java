@@ -89,8 +89,8 @@ public final class RowCounts {
           : OptionalLong.of(copies.isVoid(record) ? 0 : offsets);
     }
     CompactedRange range = compacted.range();
-    if (typed && range.deadLetterCount() > 0) {
-      // A read reports each of them, and may have to fail.
+    if (range.isDeleted() || (typed && range.deadLetterCount() > 0)) {
+      // A read reports what it leaves out, and may have to fail.
       return OptionalLong.empty();
     }
     long stored = range.rowCount() + range.deadLetterCount();

@@ -109,7 +109,7 @@ final class SliceScan<B> {
       page = storage.retrying(() -> index.fetchPage(position, slice.until(), limit));
     } catch (LakestreamException e) {
 
-      if (e.kind() != DATA_LOSS || !skipTrimmed()) {
+      if (e.kind() != DATA_LOSS || !skipTrimmed(0)) {
         throw e;
       }
       plan(limit);
@@ -120,7 +120,10 @@ final class SliceScan<B> {
       checkFence();
       return;
     }
-    if (skipTrimmed()) {
+    CompactedExtras oldest = page.get(0).compacted();
+    // A deleted range proves the trim, even to a reader that is given an old trim mark.
+    if (skipTrimmed(
+        oldest != null && oldest.range().isDeleted() ? oldest.range().endOffset() : 0)) {
       plan(limit);
       return;
     }
@@ -250,7 +253,7 @@ final class SliceScan<B> {
     if (failure.kind() != NOT_FOUND) {
       throw failure;
     }
-    if (!skipTrimmed()
+    if (!skipTrimmed(0)
         && index
             .find(position)
             .filter(record -> record.value().equals(segment.record.value()))
@@ -265,12 +268,12 @@ final class SliceScan<B> {
     release();
   }
 
-  private boolean skipTrimmed() {
+  private boolean skipTrimmed(long knownStart) {
     TrimPolicy policy = shared.trimPolicy();
     long first =
         policy.action() == TrimPolicy.Action.READ_ANYWAY
             ? 0
-            : TrimMarks.fetchEnforced(shared.storage(), index.log());
+            : Math.max(knownStart, TrimMarks.fetchEnforced(shared.storage(), index.log()));
     if (position >= first) {
       return false;
     }

@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -59,6 +60,15 @@ public final class SchemaHistory {
         type.children().isEmpty()
             ? byId.getOrDefault(wanted.id(), wanted).type()
             : type.withChildren(type.children().stream().map(this::widest).toList()));
+  }
+
+  /** Whether each field of that version is in the newest, under the same name. */
+  public boolean keepsNamesOf(int version) {
+    Map<Integer, String> names =
+        flatten(versions.get(versions.size() - 1).columns())
+            .collect(Collectors.toMap(Column::id, Column::name));
+    return flatten(versions.get(version - 1).columns())
+        .allMatch(field -> field.name().equals(names.get(field.id())));
   }
 
   /** Those of a version's NOT NULL fields that a later version drops or lets be null. */

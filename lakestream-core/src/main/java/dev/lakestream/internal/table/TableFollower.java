@@ -58,7 +58,7 @@ public final class TableFollower implements JournalFollower {
         .ifPresent(
             commit ->
                 LOG.warn(
-                    "The {} table {} of stream {} has a commit that is not the stream's: {}. It gets new files, but no merges, until the procedure rebuild_table is called.",
+                    "The {} table {} of stream {} has a commit that is not the stream's: {}. It gets new files, but no merges, and may keep rows past its retention, until the procedure rebuild_table is called.",
                     format.kind(),
                     role.tableName(stream.id()),
                     stream.id(),

@@ -96,6 +96,22 @@ class RetentionTest extends SmallFilesTest {
   }
 
   @Test
+  void aStaleTrimMarkDoesNotHideThatRecordsWereDeleted() {
+    StreamDescriptor stream = create("retention", "1 h", "table.formats", "none");
+    commitFiles(stream, 1);
+    settle(stream);
+
+    warehouse
+        .storage()
+        .metadata()
+        .delete(
+            new Key("/mark-deleted-offsets/" + stream.log(0).logId(), "" + stream.log(0).logId()));
+
+    assertThat(earliest(stream)).isZero();
+    assertFails(DATA_LOSS, () -> read(stream, 0, TrimPolicy.FAIL), "starts at offset 1");
+  }
+
+  @Test
   void aSizeLimitKeepsAtLeastThatManyBytes() {
     StreamDescriptor stream = create();
     commitFiles(stream, 6);

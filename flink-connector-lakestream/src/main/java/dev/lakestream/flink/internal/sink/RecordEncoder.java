@@ -21,13 +21,16 @@ public interface RecordEncoder<T> {
     default void open(InitializationContext context) throws Exception {}
 
     /**
-     * The schema version to write a stream under, when that has just been loaded. Bytes that name
-     * their fields can follow its changes; no others can.
+     * The schema version to write a stream under that the job was not planned against. JSON names
+     * its fields, so it can follow a change that keeps every name.
      *
      * @param first its version when this subtask first wrote to it
      */
     default int schemaVersion(StreamDescriptor stream, int first) {
-      return stream.option(StreamOptions.FORMAT) == Format.JSON ? stream.schema().version() : first;
+      return stream.option(StreamOptions.FORMAT) == Format.JSON
+              && stream.history().keepsNamesOf(first)
+          ? stream.schema().version()
+          : first;
     }
 
     /** The version of an element that was encoded already, or 0. */

@@ -7,6 +7,7 @@ import static java.util.Objects.requireNonNull;
 import dev.lakestream.api.Header;
 import dev.lakestream.api.StreamId;
 import dev.lakestream.flink.LakestreamPartitioner;
+import dev.lakestream.internal.catalog.PlannedStreams;
 import dev.lakestream.internal.catalog.StreamDescriptor;
 import dev.lakestream.internal.catalog.StreamRef;
 import dev.lakestream.internal.catalog.Streams;
@@ -77,15 +78,22 @@ final class Router<T> implements AutoCloseable {
     String key = stated == 0 ? name : name + "@" + stated;
     Target target = targets.get(key);
     if (target == null) {
-      StreamDescriptor stream = load(StreamId.parse(name));
-      int first = firstVersions.computeIfAbsent(stream.ref(), ref -> stream.schema().version());
-      target =
-          new Target(
-              stream.atSchemaVersion(
-                  stated != 0 ? stated : encoding.encoders().schemaVersion(stream, first)));
+      target = new Target(asEncoded(load(StreamId.parse(name)), stated));
       targets.put(key, target);
     }
     target.write(element, timestamp);
+  }
+
+  /** The stream with the schema version that its records are to be labelled with. */
+  private StreamDescriptor asEncoded(StreamDescriptor stream, int stated) {
+    PlannedStreams planned = config.streams().planned();
+    if (stated != 0) {
+      return stream.atSchemaVersion(stated);
+    } else if (planned.refs().contains(stream.ref())) {
+      return planned.view(stream);
+    }
+    int first = firstVersions.computeIfAbsent(stream.ref(), ref -> stream.schema().version());
+    return stream.atSchemaVersion(encoding.encoders().schemaVersion(stream, first));
   }
 
   private StreamDescriptor load(StreamId id) {

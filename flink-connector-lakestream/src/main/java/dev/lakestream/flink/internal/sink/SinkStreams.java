@@ -2,6 +2,7 @@ package dev.lakestream.flink.internal.sink;
 
 import dev.lakestream.api.StreamId;
 import dev.lakestream.flink.internal.lineage.StreamDataset;
+import dev.lakestream.internal.catalog.PlannedStreams;
 import dev.lakestream.internal.catalog.StreamDescriptor;
 import dev.lakestream.internal.catalog.StreamRef;
 import dev.lakestream.internal.catalog.StreamSelection;
@@ -21,14 +22,14 @@ import org.apache.flink.streaming.api.lineage.LineageVertex;
  *
  * @param planned those whose schema the job was planned against
  */
-public record SinkStreams(StreamSelection selection, List<StreamRef> planned)
+public record SinkStreams(StreamSelection selection, PlannedStreams planned)
     implements Serializable {
   public static SinkStreams only(StreamId stream) {
-    return new SinkStreams(StreamSelection.named(List.of(stream)), List.of());
+    return new SinkStreams(StreamSelection.named(List.of(stream)), PlannedStreams.NONE);
   }
 
   public static SinkStreams any() {
-    return new SinkStreams(StreamSelection.matching(Pattern.compile(".*")), List.of());
+    return new SinkStreams(StreamSelection.matching(Pattern.compile(".*")), PlannedStreams.NONE);
   }
 
   /** Empty for a pattern. */
@@ -39,7 +40,7 @@ public record SinkStreams(StreamSelection selection, List<StreamRef> planned)
   /** Each must exist, and be the stream that the job was planned against. */
   List<StreamRef> loadNamed(Streams streams) {
     Map<StreamId, StreamRef> known = new HashMap<>();
-    planned.forEach(ref -> known.put(ref.id(), ref));
+    planned.refs().forEach(ref -> known.put(ref.id(), ref));
     return named().stream()
         .map(id -> known.containsKey(id) ? streams.load(known.get(id)) : streams.load(id))
         .map(StreamDescriptor::ref)

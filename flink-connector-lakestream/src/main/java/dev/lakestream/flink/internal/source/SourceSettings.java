@@ -1,7 +1,7 @@
 package dev.lakestream.flink.internal.source;
 
 import dev.lakestream.api.StreamId;
-import dev.lakestream.internal.catalog.StreamRef;
+import dev.lakestream.internal.catalog.PlannedStreams;
 import dev.lakestream.internal.catalog.StreamSelection;
 import dev.lakestream.internal.filter.Filter;
 import dev.lakestream.internal.read.TrimPolicy;
@@ -9,7 +9,6 @@ import dev.lakestream.internal.ursa.Refusals;
 import dev.lakestream.internal.warehouse.WarehouseConfig;
 import java.io.Serializable;
 import java.time.Duration;
-import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
@@ -32,7 +31,7 @@ public final class SourceSettings implements Serializable {
 
   private final WarehouseConfig warehouse;
   private final StreamSelection streams;
-  private List<StreamRef> planned = List.of();
+  private PlannedStreams planned = PlannedStreams.NONE;
   private Map<StreamId, Set<Integer>> partitions = Map.of();
   private OffsetRule start = new OffsetRule.Earliest();
   private @Nullable OffsetRule stop;
@@ -52,8 +51,8 @@ public final class SourceSettings implements Serializable {
   }
 
   /** The streams that a query was planned against. A named one must still be that very stream. */
-  public SourceSettings withPlanned(List<StreamRef> refs) {
-    return with(copy -> copy.planned = List.copyOf(refs));
+  public SourceSettings withPlanned(PlannedStreams known) {
+    return with(copy -> copy.planned = known);
   }
 
   /** Reads only these partitions of these streams. */
@@ -146,7 +145,7 @@ public final class SourceSettings implements Serializable {
     return streams;
   }
 
-  public List<StreamRef> planned() {
+  public PlannedStreams planned() {
     return planned;
   }
 

@@ -3,6 +3,7 @@ package dev.lakestream.spark.internal.source;
 import static dev.lakestream.api.LakestreamException.Kind.DATA_LOSS;
 
 import dev.lakestream.api.StreamId;
+import dev.lakestream.internal.catalog.PlannedStreams;
 import dev.lakestream.internal.catalog.StreamDescriptor;
 import dev.lakestream.internal.catalog.StreamRef;
 import dev.lakestream.internal.catalog.Streams;
@@ -33,19 +34,18 @@ import org.jspecify.annotations.Nullable;
 public record TableRead(
     WarehouseConfig config, StreamDescriptor stream, @Nullable Long asOfMillis) {
   /** The columns are this stream's own, so not even another of the same name will do. */
-  private record WholeStream(StreamRef stream) implements Subject {
+  private record WholeStream(StreamRef stream, PlannedStreams planned) implements Subject {
     // Loaded again, as a view or a DataFrame may be older than some of the partitions.
     @Override
     public List<Selection> select(Streams streams) {
-      return List.of(Selection.whole(streams.load(stream)));
+      return List.of(Selection.whole(planned.view(streams.load(stream))));
     }
 
     @Override
     public List<Selection> selectRemaining(Streams streams) {
       return List.of(
           Selection.whole(
-              streams
-                  .find(stream)
+              find(streams, stream)
                   .orElseThrow(
                       () ->
                           DATA_LOSS.error(
@@ -60,7 +60,7 @@ public record TableRead(
 
     @Override
     public Optional<StreamDescriptor> find(Streams streams, StreamRef ref) {
-      return ref.equals(stream) ? streams.find(ref) : Optional.empty();
+      return ref.equals(stream) ? streams.find(ref).map(planned::view) : Optional.empty();
     }
 
     @Override
@@ -89,7 +89,7 @@ public record TableRead(
     return new StreamScanBuilder(
         new Read(
             config,
-            new WholeStream(stream.ref()),
+            new WholeStream(stream.ref(), PlannedStreams.of(List.of(stream))),
             asOfMillis == null ? parsed : parsed.asOf(asOfMillis),
             new RowProjection(stream.schema().tableColumns(), !stream.primaryKey().isEmpty())),
         // A table streams from its first row, as Delta's do.

@@ -147,7 +147,7 @@ final class SplitFinder {
     // Only a pattern moves on to the successor of a dropped stream.
     Map<StreamId, StreamRef> pinned = new HashMap<>();
     known.keySet().forEach(stream -> pinned.put(stream.id(), stream));
-    settings.planned().forEach(stream -> pinned.put(stream.id(), stream));
+    settings.planned().refs().forEach(stream -> pinned.put(stream.id(), stream));
     return storage.retrying(
         () ->
             named.ids().stream()
@@ -166,7 +166,7 @@ final class SplitFinder {
   }
 
   private void check(StreamDescriptor stream) {
-    reading.forStream(stream);
+    reading.forStream(settings.planned().view(stream));
     String cursor = settings.cursor();
     if (cursor != null) {
       // Refuses a bad name now, not at the first checkpoint.

@@ -190,6 +190,7 @@ final class SplitScanner<B, T> implements AutoCloseable {
       return Optional.of(known);
     }
     return find(split.stream())
+        .map(settings.planned()::view)
         .map(
             stream -> {
               Reading<B, T> adapted = reading.forStream(stream);

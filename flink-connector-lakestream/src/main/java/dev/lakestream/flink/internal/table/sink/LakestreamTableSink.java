@@ -6,13 +6,11 @@ import dev.lakestream.flink.internal.sink.RecordEncoder;
 import dev.lakestream.flink.internal.sink.RecordSink;
 import dev.lakestream.flink.internal.sink.SinkConfig;
 import dev.lakestream.flink.internal.table.TableBinding;
-import dev.lakestream.internal.catalog.StreamDescriptor;
 import dev.lakestream.internal.schema.Column;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.function.Supplier;
-import java.util.stream.Collectors;
 import org.apache.flink.table.connector.ChangelogMode;
 import org.apache.flink.table.connector.sink.DynamicTableSink;
 import org.apache.flink.table.connector.sink.SinkV2Provider;
@@ -96,9 +94,7 @@ public final class LakestreamTableSink implements DynamicTableSink, SupportsWrit
     return new TypedEncoders(
         columns,
         table.primaryKey().stream().map(columns::get).map(Column::name).toList(),
-        metadata,
-        table.streams().stream()
-            .collect(Collectors.toMap(StreamDescriptor::ref, stream -> stream.schema().version())));
+        metadata);
   }
 
   @Override

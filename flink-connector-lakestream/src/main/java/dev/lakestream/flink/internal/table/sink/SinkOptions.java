@@ -6,7 +6,7 @@ import dev.lakestream.api.StreamId;
 import dev.lakestream.flink.internal.sink.SinkConfig;
 import dev.lakestream.flink.internal.sink.SinkStreams;
 import dev.lakestream.flink.internal.table.TableBinding;
-import dev.lakestream.internal.catalog.StreamDescriptor;
+import dev.lakestream.internal.catalog.PlannedStreams;
 import dev.lakestream.internal.write.WalWriter;
 import java.time.Duration;
 import java.util.List;
@@ -143,9 +143,7 @@ public final class SinkOptions {
 
   static SinkConfig toConfig(TableBinding table) {
     ReadableConfig options = table.options();
-    SinkStreams streams =
-        new SinkStreams(
-            table.selection(), table.streams().stream().map(StreamDescriptor::ref).toList());
+    SinkStreams streams = new SinkStreams(table.selection(), PlannedStreams.of(table.streams()));
     check(options, streams, table.upsert());
     int rows = options.get(BUFFER_ROWS);
     return new SinkConfig(

@@ -6,13 +6,11 @@ import static dev.lakestream.internal.write.RecordWriter.ANY_PARTITION;
 import dev.lakestream.flink.internal.sink.RecordEncoder;
 import dev.lakestream.flink.internal.table.ColumnMatcher;
 import dev.lakestream.internal.catalog.StreamDescriptor;
-import dev.lakestream.internal.catalog.StreamRef;
 import dev.lakestream.internal.schema.Column;
 import dev.lakestream.internal.vector.ValueVector;
 import dev.lakestream.internal.write.RowEncoder;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.function.Consumer;
 import org.apache.flink.table.data.RowData;
 
@@ -22,11 +20,7 @@ import org.apache.flink.table.data.RowData;
  * @param declared the table's physical columns
  * @param primaryKey empty unless it is an upsert table
  */
-record TypedEncoders(
-    List<Column> declared,
-    List<String> primaryKey,
-    WritableMetadata metadata,
-    Map<StreamRef, Integer> plannedVersions)
+record TypedEncoders(List<Column> declared, List<String> primaryKey, WritableMetadata metadata)
     implements RecordEncoder.Factory<RowData> {
 
   /** Fails if the table leaves out a column that may not be null. */
@@ -43,7 +37,7 @@ record TypedEncoders(
 
   @Override
   public int schemaVersion(StreamDescriptor stream, int first) {
-    return plannedVersions.getOrDefault(stream.ref(), first);
+    return first;
   }
 
   @Override

@@ -7,7 +7,7 @@ import dev.lakestream.flink.internal.source.OffsetRule;
 import dev.lakestream.flink.internal.source.SourceSettings;
 import dev.lakestream.flink.internal.table.KafkaProperties;
 import dev.lakestream.flink.internal.table.TableBinding;
-import dev.lakestream.internal.catalog.StreamDescriptor;
+import dev.lakestream.internal.catalog.PlannedStreams;
 import dev.lakestream.internal.catalog.StreamSelection;
 import dev.lakestream.internal.read.TrimPolicy;
 import java.time.Duration;
@@ -169,7 +169,7 @@ public final class SourceOptions {
         table.selection() instanceof StreamSelection.Named list ? list.ids() : List.of();
     check(options, named, table.upsert());
     return new SourceSettings(table.warehouse(), table.selection())
-        .withPlanned(table.streams().stream().map(StreamDescriptor::ref).toList())
+        .withPlanned(PlannedStreams.of(table.streams()))
         .withStart(start(options, named, table.upsert()))
         .withStop(stop(options, named, table.batch()))
         .withCursor(options.get(cursorOption(options)))
