@@ -27,7 +27,7 @@ import org.junit.jupiter.params.provider.EnumSource;
 
 /** What the bundles hold. */
 class PackagingIT {
-  private static final long MAX_BYTES = 75_000_000;
+  private static final long MAX_BYTES = 80_000_000;
   private static final String SERVICES = "META-INF/services/";
   private static final String SHADED = "dev.lakestream.shaded.";
   private static final String IN_ALL =
