@@ -81,7 +81,7 @@ class StreamCatalogTest extends WarehouseTest {
       value = {
         "id INT | partition | 3 | Unknown option 'partition' | partitions",
         "id INT | partitions | 0 | 'partitions' to '0' | from 1 to 10000",
-        "id INT | format | xml | option 'format' | json, raw",
+        "id INT | format | xml | option 'format' | protobuf, raw",
         "id INT | table.freshness | 5 | option 'table.freshness' | with its unit",
         "id INT | table.target-file-size | 0 MB | table.target-file-size | above 0",
         "id INT | key.fields | nope | use 'nope' | id INT",
