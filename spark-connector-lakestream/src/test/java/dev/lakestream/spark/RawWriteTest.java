@@ -147,7 +147,7 @@ class RawWriteTest {
                 .trigger(Trigger.Continuous("1 second"))
                 .start()
                 .awaitTermination(60_000),
-        "continuous trigger");
+        "continuous or real-time trigger");
 
     assertThat(values("r_strict")).isEmpty();
   }
