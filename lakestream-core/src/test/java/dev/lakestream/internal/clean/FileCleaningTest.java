@@ -15,12 +15,11 @@ import dev.lakestream.internal.log.IndexRecord;
 import dev.lakestream.internal.store.Key;
 import dev.lakestream.internal.store.ObjectStore;
 import dev.lakestream.internal.warehouse.Warehouse;
-import dev.lakestream.testing.ForwardingMetadataStore;
 import dev.lakestream.testing.ForwardingObjectStore;
+import dev.lakestream.testing.LaggingMetadataStore;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.apache.iceberg.Snapshot;
@@ -282,18 +281,8 @@ class FileCleaningTest extends CleanTest {
     settle();
     write();
     journal().commit(compact());
-    AtomicBoolean stale = new AtomicBoolean(true);
     warehouse
-        .throughMetadata(
-            store ->
-                new ForwardingMetadataStore(store) {
-                  @Override
-                  public Optional<Entry> get(Key key) {
-                    return key.path().contains("index-positions") && stale.getAndSet(false)
-                        ? Optional.empty()
-                        : super.get(key);
-                  }
-                })
+        .throughMetadata(store -> new LaggingMetadataStore(store, "index-positions", 1))
         .materializer()
         .catchUp(stream);
 

@@ -4,7 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lakestream.api.LakestreamException;
 import dev.lakestream.internal.catalog.StreamDescriptor;
-import dev.lakestream.internal.store.Key;
 import dev.lakestream.internal.warehouse.Warehouse;
 import dev.lakestream.internal.write.LeasedWrite;
 import dev.lakestream.internal.write.LeasedWriter;
@@ -13,14 +12,12 @@ import dev.lakestream.internal.write.StagedOutput;
 import dev.lakestream.internal.write.StagedWork;
 import dev.lakestream.internal.write.Transactions;
 import dev.lakestream.internal.write.WriteRemains;
-import dev.lakestream.testing.ForwardingMetadataStore;
 import dev.lakestream.testing.ForwardingObjectStore;
+import dev.lakestream.testing.LaggingMetadataStore;
 import dev.lakestream.testing.TestWarehouse;
 import java.time.Duration;
 import java.util.List;
-import java.util.Optional;
 import java.util.UUID;
-import java.util.concurrent.atomic.AtomicBoolean;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
@@ -97,18 +94,8 @@ class StagedCleaningTest extends CleanTest {
     PreparedCommit rival = prepare(100);
     transactions().commitOnce(decision, List.of(prepare(written++)));
     List<String> chosen = keys(WriteRemains.DECISION_MANIFESTS);
-    AtomicBoolean stale = new AtomicBoolean(true);
     warehouse
-        .throughMetadata(
-            store ->
-                new ForwardingMetadataStore(store) {
-                  @Override
-                  public Optional<Entry> get(Key key) {
-                    return key.path().contains("decisions") && stale.getAndSet(false)
-                        ? Optional.empty()
-                        : super.get(key);
-                  }
-                })
+        .throughMetadata(store -> new LaggingMetadataStore(store, "decisions", 1))
         .transactions()
         .commitOnce(decision, List.of(rival));
     assertThat(keys(WriteRemains.DECISION_MANIFESTS)).hasSize(2);

@@ -10,6 +10,7 @@ import dev.lakestream.internal.read.Offsets;
 import dev.lakestream.internal.store.Key;
 import dev.lakestream.internal.warehouse.Warehouse;
 import dev.lakestream.testing.ForwardingMetadataStore;
+import dev.lakestream.testing.LaggingMetadataStore;
 import dev.lakestream.testing.TestWarehouse;
 import dev.lakestream.testing.WarehouseTest;
 import java.time.Duration;
@@ -105,19 +106,9 @@ class TransactionsTest extends WarehouseTest {
 
   @Test
   void aStaleAbsenceIsNotTakenForADrop() {
-    AtomicInteger looks = new AtomicInteger();
     Warehouse lagging =
         warehouse.throughMetadata(
-            store ->
-                new ForwardingMetadataStore(store) {
-                  @Override
-                  public Optional<Entry> get(Key key) {
-                    return key.path().startsWith("/lakestream/streams/")
-                            && looks.incrementAndGet() < 4
-                        ? Optional.empty()
-                        : super.get(key);
-                  }
-                });
+            store -> new LaggingMetadataStore(store, "/lakestream/streams/", 3));
 
     assertThat(lagging.streams().find(stream.ref())).contains(stream);
     warehouse.sound().streams().drop(stream.id());
