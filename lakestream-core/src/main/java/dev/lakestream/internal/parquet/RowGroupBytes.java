@@ -2,6 +2,7 @@ package dev.lakestream.internal.parquet;
 
 import static dev.lakestream.api.LakestreamException.Kind.UNAVAILABLE;
 
+import dev.lakestream.internal.store.Waits;
 import java.io.InputStream;
 import java.nio.ByteBuffer;
 import java.util.List;
@@ -46,7 +47,7 @@ final class RowGroupBytes {
     NavigableMap<Long, ByteBuffer> parts = new TreeMap<>();
     try {
       for (Map.Entry<Long, FutureTask<ByteBuffer>> request : requestsByStart.entrySet()) {
-        parts.put(request.getKey(), request.getValue().get());
+        parts.put(request.getKey(), Waits.get(request.getValue()));
       }
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();

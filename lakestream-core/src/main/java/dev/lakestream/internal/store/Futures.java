@@ -13,7 +13,7 @@ public final class Futures {
 
   public static <T> T await(Future<T> future) {
     try {
-      return future.get();
+      return Waits.get(future);
     } catch (InterruptedException e) {
       throw interrupted(e);
     } catch (ExecutionException e) {

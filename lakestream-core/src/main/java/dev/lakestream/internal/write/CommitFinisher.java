@@ -35,8 +35,8 @@ final class CommitFinisher {
   private final StreamDescriptor stream;
   private final PreparedCommit commit;
   private final Predicate<PreparedCommit> confirm;
-  private long confirmedMillis;
-  private boolean finishedElsewhere;
+  private volatile long confirmedMillis;
+  private volatile boolean finishedElsewhere;
 
   private record LogWork(CommitFinisher finisher, StagingManifest.LogAppends appends) {
     boolean hasManyWriters() {
@@ -95,7 +95,7 @@ final class CommitFinisher {
     }
   }
 
-  private synchronized boolean removeStaging() {
+  private boolean removeStaging() {
     if (!finishedElsewhere) {
       new StagingRecords(storage).remove(commit);
     }
@@ -177,11 +177,15 @@ final class CommitFinisher {
   }
 
   /** The deadline for a put made now. Empty once somebody else has finished the commit. */
-  private synchronized OptionalLong deadline() {
+  private OptionalLong deadline() {
     long now = storage.now();
     if (!finishedElsewhere && now - confirmedMillis > Destination.DEADLINE_MILLIS / 2) {
-      finishedElsewhere = !confirm.test(commit);
-      confirmedMillis = now;
+      // Several logs may confirm at once. The time of any that succeeds is a true one.
+      if (confirm.test(commit)) {
+        confirmedMillis = now;
+      } else {
+        finishedElsewhere = true;
+      }
     }
     return finishedElsewhere
         ? OptionalLong.empty()

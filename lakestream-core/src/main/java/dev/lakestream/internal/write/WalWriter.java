@@ -11,6 +11,7 @@ import dev.lakestream.internal.catalog.Attachment;
 import dev.lakestream.internal.catalog.StreamDescriptor;
 import dev.lakestream.internal.store.Futures;
 import dev.lakestream.internal.store.Storage;
+import dev.lakestream.internal.store.Waits;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -217,9 +218,7 @@ public final class WalWriter implements RecordWriter {
 
   private void awaitUntil(BooleanSupplier condition) {
     try {
-      while (failure == null && !condition.getAsBoolean()) {
-        wait();
-      }
+      Waits.until(this, () -> failure != null || condition.getAsBoolean());
     } catch (InterruptedException e) {
       throw Futures.interrupted(e);
     }
