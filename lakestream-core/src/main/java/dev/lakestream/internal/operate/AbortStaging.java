@@ -35,7 +35,7 @@ final class AbortStaging {
       Parameter.optional(
           "force",
           Boolean.class,
-          "TRUE also aborts prepared transactions, and open ones whose writer may be running.");
+          "TRUE also aborts prepared transactions, those pledged to a Flink commit that is not decided, and open ones whose writer may be running.");
 
   private record Outcome(Staged staged, @Nullable String keptBecause) {}
 
@@ -109,8 +109,14 @@ final class AbortStaging {
                     staged,
                     aborted.contains(staged.transaction())
                         ? null
-                        : objection(staged, force).orElse("Its commit began during this call.")))
+                        : objection(staged, force).orElseGet(() -> whyOvertaken(staged))))
         .toList();
+  }
+
+  private static String whyOvertaken(Staged staged) {
+    return staged.transaction().phase() == StagedWork.Phase.PLEDGED
+        ? "Its commit is decided or under way, or is up to a Spark driver's lease. The materialization job will finish it or give it up."
+        : "Its commit began during this call.";
   }
 
   private static Optional<String> objection(Staged staged, boolean force) {
@@ -122,7 +128,9 @@ final class AbortStaging {
                   ? null
                   : "It is prepared, so a Flink checkpoint or savepoint may hold it. Restoring that job commits it; after an abort, the restore would fail. If the job will never be restored, add force => TRUE.";
           case PLEDGED ->
-              "Its job has offered it for a commit that may be decided already, so it is never aborted from outside.";
+              force
+                  ? null
+                  : "Its job has offered it for a commit. The materialization job finishes it if that was decided, and otherwise gives it up. To give up a Flink job's undecided commit now, add force => TRUE.";
           case DECIDED ->
               "Its commit is decided, so it is never aborted. Its committer or the materialization job will finish it.";
           case ABORTED -> null;

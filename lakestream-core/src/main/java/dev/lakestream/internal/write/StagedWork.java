@@ -66,12 +66,19 @@ public final class StagedWork {
   }
 
   /**
-   * Gives up those of the transactions that are still open or prepared.
+   * Gives up those of the transactions that are open, prepared, or pledged to a Flink job's
+   * decision that has not chosen them.
    *
    * @return those that are aborted now. The commit of any other began first.
    */
   public List<Transaction> abort(List<Transaction> transactions) {
-    transactions.forEach(transaction -> stagingRecords.abortOpen(commitOf(transaction)));
+    for (Transaction transaction : transactions) {
+      if (transaction.phase() == Phase.PLEDGED) {
+        new Decisions(storage).withdraw(commitOf(transaction));
+      } else {
+        stagingRecords.abortOpen(commitOf(transaction));
+      }
+    }
     return storage.retrying(
         () -> {
           Map<PreparedCommit, StagingRecords.Staging> now = stagingRecords.list(stream);

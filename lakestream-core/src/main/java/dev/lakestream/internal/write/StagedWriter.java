@@ -87,7 +87,11 @@ public final class StagedWriter implements RecordWriter {
                 log ->
                     new StagingManifest.LogAppends(
                         log.getKey(), fetchEndOffset(log.getKey()), log.getValue())));
-    Manifests.write(storage, StagingId.manifestKey(transaction.commit()), manifest);
+    storage.retrying(
+        () -> {
+          Manifests.write(storage, StagingId.manifestKey(transaction.commit()), manifest);
+          return manifest;
+        });
     open = null;
     nextSequence++;
     return Optional.of(transaction.commit());

@@ -9,6 +9,7 @@ import dev.lakestream.internal.store.MetadataStore;
 import dev.lakestream.internal.store.Storage;
 import java.util.Comparator;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
@@ -71,10 +72,26 @@ final class StagingRecords {
         () -> records.update(key(commit), current -> current.orElseGet(() -> in(State.OPEN))));
   }
 
-  void pledge(PreparedCommit commit, String decision) {
+  State pledge(PreparedCommit commit, String decision) {
     Staging pledged = new Staging(State.PLEDGED, decision, null, storage.now());
-    failIfAborted(
-        commit, change(commit, current -> current.state() == State.OPEN ? pledged : current));
+    State state = change(commit, current -> isUndecided(current) ? pledged : current);
+    if (state == State.ABORTED) {
+      throw DATA_LOSS.error(
+          "Cannot commit transaction %s to stream %s: it was given up, either by the procedure abort_staging or because its job did not go on with its commit for an hour. None of this job's output is in any stream. Run it again.",
+          commit.stagingId(), commit.stream().id());
+    }
+    return state;
+  }
+
+  /** The record, if it seems to be pledged to one of the {@link Decisions}. */
+  Optional<Documents.Stored<Staging>> findPledge(PreparedCommit commit) {
+    return storage
+        .retrying(() -> records.find(key(commit)))
+        .filter(found -> found.value().decision() != null);
+  }
+
+  void abortIfUnchanged(Documents.Stored<Staging> seen) {
+    storage.retrying(() -> records.swap(seen.key(), in(State.ABORTED), seen.version()));
   }
 
   /**

@@ -7,13 +7,11 @@ import dev.lakestream.api.StreamId;
 import dev.lakestream.internal.catalog.StreamDescriptor;
 import dev.lakestream.internal.catalog.StreamRef;
 import dev.lakestream.internal.catalog.Streams;
-import dev.lakestream.internal.store.Documents;
-import dev.lakestream.internal.store.Key;
-import dev.lakestream.internal.store.Manifests;
 import dev.lakestream.internal.store.Storage;
 import java.time.Duration;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
@@ -21,26 +19,24 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Commits and gives up what {@link StagedWriter}s prepared. Every method is safe to repeat, and to
- * run in several processes at once. Only a {@link LeasedWrite} ever times out.
+ * run in several processes at once. Nothing that a checkpoint can hold ever times out.
  */
 public final class Transactions {
   // Finishing beside a live committer is safe, but leaves void offsets behind.
   static final long ABANDONED_AFTER_MILLIS = Duration.ofMinutes(1).toMillis();
+  // A decision follows its pledges within seconds, and each new try renews them.
+  private static final long UNDECIDED_AFTER_MILLIS = Duration.ofHours(1).toMillis();
 
   private final Storage storage;
   private final Streams streams;
   private final StagingRecords stagingRecords;
-  private final Documents<Decision> decisions;
-
-  private record Decision(String manifest) {}
-
-  private record DecisionManifest(List<PreparedCommit> commits) {}
+  private final Decisions decisions;
 
   public Transactions(Storage storage, Streams streams) {
     this.storage = storage;
     this.streams = streams;
     this.stagingRecords = new StagingRecords(storage);
-    this.decisions = new Documents<>(storage, Decision.class);
+    this.decisions = new Decisions(storage);
   }
 
   /** The error for exactly-once writes to an attached cluster. */
@@ -57,7 +53,7 @@ public final class Transactions {
    * @throws LakestreamException of kind {@code DATA_LOSS} if the transaction was given up
    */
   public void commit(PreparedCommit commit) {
-    StreamDescriptor stream = streams.load(commit.stream());
+    StreamDescriptor stream = storage.retrying(() -> streams.load(commit.stream()));
     CommitFinisher.runAll(
         storage, List.of(new CommitFinisher(storage, stream, commit, stagingRecords::decide)));
   }
@@ -78,18 +74,20 @@ public final class Transactions {
    * are given up.
    */
   public void commitOnce(UUID decisionName, List<PreparedCommit> commits) {
-    String name = decisionName.toString();
-    List<PreparedCommit> chosen = findChosen(name).orElseGet(() -> propose(name, commits));
+    List<PreparedCommit> chosen;
+    try {
+      chosen = decisions.propose(decisionName.toString(), commits);
+    } catch (LakestreamException e) {
+      throw explained(
+          e,
+          "The job's output may or may not be committed. If it is, the materialization job will make all of it visible; look before you run the job again.");
+    }
     try {
       chosen.forEach(this::commit);
     } catch (LakestreamException e) {
-      if (e.kind() != LakestreamException.Kind.UNAVAILABLE) {
-        throw e;
-      }
-      throw e.kind()
-          .error(
-              "The job's output is committed, but not all of it is visible yet. Do not run the job again: the materialization job will finish the commit. %s",
-              e.getMessage());
+      throw explained(
+          e,
+          "The job's output is committed, but not all of it is visible yet. Do not run the job again: the materialization job will finish the commit.");
     }
     Set<PreparedCommit> committed = new HashSet<>(chosen);
     commits.stream()
@@ -97,24 +95,45 @@ public final class Transactions {
         .forEach(stagingRecords::abortOutvoted);
   }
 
-  /** Gives up a lineage's undecided transactions from that number on. A restore does this first. */
-  public void abortLineage(StreamRef stream, UUID lineage, long fromSequence) {
-    stagingRecords
-        .list(stream)
-        .forEach(
-            (commit, staging) -> {
+  private static LakestreamException explained(LakestreamException failure, String outcome) {
+    return failure.kind() == LakestreamException.Kind.UNAVAILABLE
+        ? failure.kind().error(failure, "%s %s", outcome, failure.getMessage())
+        : failure;
+  }
+
+  /**
+   * The undecided transactions that earlier attempts began after the states that a writer is
+   * restored from. The writer asks before it writes, and must not abort them itself: it may have
+   * been paused and replaced, and these may be its successor's. It hands them to {@link #giveUp} by
+   * way of its next checkpoint.
+   *
+   * @param nextSequences each state's lineage, and its first number that the state does not cover
+   */
+  public List<PreparedCommit> findSuperseded(StreamRef stream, Map<UUID, Long> nextSequences) {
+    return storage.retrying(() -> stagingRecords.list(stream)).entrySet().stream()
+        .filter(entry -> entry.getValue().state() == StagingRecords.State.OPEN)
+        .map(Map.Entry::getKey)
+        .filter(
+            commit -> {
               StagingId id = StagingId.parse(commit.stagingId());
-              if (staging.state() == StagingRecords.State.OPEN
-                  && id.lineage().equals(lineage)
-                  && id.sequence() >= fromSequence) {
-                stagingRecords.abortOpen(commit);
-              }
-            });
+              return id.sequence() >= nextSequences.getOrDefault(id.lineage(), Long.MAX_VALUE);
+            })
+        .toList();
+  }
+
+  /**
+   * Aborts what {@link #findSuperseded} found, once a checkpoint of the writer that asked is
+   * complete, or {@link #commitOnce} has returned for its job. A complete checkpoint proves that
+   * the writer had no successor when it asked; after a decision, all that counts is pledged. So
+   * this is safe however late it runs.
+   */
+  public void giveUp(PreparedCommit superseded) {
+    stagingRecords.abortOpen(superseded);
   }
 
   /**
    * Finishes the stream's commits that were decided a while ago by a committer that then stopped,
-   * and gives up the writes whose lease has run out.
+   * and gives up the writes whose lease has run out, or whose decision never came.
    */
   public void finishAbandoned(StreamRef stream) {
     long cutOff = storage.now() - ABANDONED_AFTER_MILLIS;
@@ -145,40 +164,16 @@ public final class Transactions {
       commit(commit);
       return;
     }
-    findChosen(requireNonNull(staging.decision()))
-        .ifPresent(
-            chosen -> {
-              if (chosen.contains(commit)) {
-                commit(commit);
-              } else {
-                stagingRecords.abortOutvoted(commit);
-              }
-            });
-  }
-
-  private List<PreparedCommit> propose(String name, List<PreparedCommit> commits) {
-    // Pledged transactions are safe from a restore's abort, so a decision never names a lost one.
-    commits.forEach(commit -> stagingRecords.pledge(commit, name));
-    Decision proposal =
-        new Decision(WriteRemains.DECISION_MANIFESTS + "/" + name + "_" + storage.newId());
-    Manifests.write(storage, proposal.manifest(), new DecisionManifest(commits));
-    return chosenBy(
-        storage.retrying(() -> decisions.update(key(name), current -> current.orElse(proposal))));
-  }
-
-  Optional<String> findChosenManifest(String name) {
-    return decisions.find(key(name)).map(decision -> decision.value().manifest());
-  }
-
-  private Optional<List<PreparedCommit>> findChosen(String name) {
-    return decisions.find(key(name)).map(this::chosenBy);
-  }
-
-  private List<PreparedCommit> chosenBy(Documents.Stored<Decision> decision) {
-    return Manifests.read(storage, decision.value().manifest(), DecisionManifest.class).commits();
-  }
-
-  private static Key key(String name) {
-    return Key.of("/lakestream/decisions/" + name);
+    Optional<List<PreparedCommit>> chosen =
+        decisions.findChosen(requireNonNull(staging.decision()));
+    if (chosen.isEmpty()) {
+      if (storage.now() - staging.changedMillis() >= UNDECIDED_AFTER_MILLIS) {
+        decisions.withdraw(commit);
+      }
+    } else if (chosen.get().contains(commit)) {
+      commit(commit);
+    } else {
+      stagingRecords.abortOutvoted(commit);
+    }
   }
 }

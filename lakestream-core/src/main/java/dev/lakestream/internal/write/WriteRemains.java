@@ -23,13 +23,13 @@ public final class WriteRemains {
   private final Storage storage;
   private final StagingRecords stagingRecords;
   private final WriterRecords writers;
-  private final Transactions transactions;
+  private final Decisions decisions;
 
   public WriteRemains(Storage storage, Streams streams) {
     this.storage = storage;
     this.stagingRecords = new StagingRecords(storage);
     this.writers = new WriterRecords(storage, streams);
-    this.transactions = new Transactions(storage, streams);
+    this.decisions = new Decisions(storage);
   }
 
   /** It has a folder for each of the stream's transactions, named by its id. */
@@ -62,6 +62,6 @@ public final class WriteRemains {
 
   /** The key of the manifest that a decision has chosen. No other proposal can then win. */
   public Optional<String> findChosenManifest(String decision) {
-    return storage.retrying(() -> transactions.findChosenManifest(decision));
+    return storage.retrying(() -> decisions.findChosenManifest(decision));
   }
 }

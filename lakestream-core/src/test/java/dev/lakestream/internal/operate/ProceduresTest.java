@@ -182,11 +182,12 @@ class ProceduresTest extends OperateTest {
     assertThatThrownBy(() -> crashing.transactions().commitOnce(job, List.of(pledged)))
         .hasMessage("crash");
 
+    assertFails(INVALID, () -> abort(Map.of("transaction_id", pledged.stagingId())), "add force");
     assertThat(abort(Map.of("older_than", "0 s", "force", true)))
         .satisfiesExactly(
             row -> assertThat(row).isEqualTo("prepared true null"),
             row -> assertThat(row).startsWith("decided false").contains("never aborted"),
-            row -> assertThat(row).startsWith("pledged false").contains("never aborted"));
+            row -> assertThat(row).isEqualTo("pledged true null"));
     assertThat(abort(Map.of("transaction_id", prepared.stagingId())))
         .containsExactly("aborted true null");
     assertFails(
@@ -196,8 +197,11 @@ class ProceduresTest extends OperateTest {
 
     assertFails(DATA_LOSS, () -> warehouse.sound().transactions().commit(prepared), "given up");
     warehouse.sound().transactions().commit(decided);
-    warehouse.sound().transactions().commitOnce(job, List.of(pledged));
-    assertThat(warehouse.values(stream, 0)).hasSize(2);
+    assertFails(
+        DATA_LOSS,
+        () -> warehouse.sound().transactions().commitOnce(job, List.of(pledged)),
+        "Run it again");
+    assertThat(warehouse.values(stream, 0)).hasSize(1);
   }
 
   @Test

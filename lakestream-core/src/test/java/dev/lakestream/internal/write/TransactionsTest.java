@@ -2,6 +2,7 @@ package dev.lakestream.internal.write;
 
 import static dev.lakestream.api.LakestreamException.Kind.DATA_LOSS;
 import static dev.lakestream.api.LakestreamException.Kind.NOT_FOUND;
+import static dev.lakestream.api.LakestreamException.Kind.UNAVAILABLE;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -15,6 +16,7 @@ import dev.lakestream.testing.TestWarehouse;
 import dev.lakestream.testing.WarehouseTest;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -46,6 +48,43 @@ class TransactionsTest extends WarehouseTest {
       }
       return writer.prepare().orElseThrow();
     }
+  }
+
+  /** What a restore and then its first checkpoint do. */
+  private void supersede(UUID restored, long nextSequence) {
+    transactions
+        .findSuperseded(stream.ref(), Map.of(restored, nextSequence))
+        .forEach(transactions::giveUp);
+  }
+
+  /** Runs the action just before the first write of a record whose path holds the text. */
+  private Warehouse beforeWriting(String pathPart, Runnable action) {
+    AtomicBoolean due = new AtomicBoolean(true);
+    return warehouse.throughMetadata(
+        store ->
+            new ForwardingMetadataStore(store) {
+              @Override
+              public Optional<Entry> putIf(Key key, byte[] value, long expectedVersion) {
+                if (key.path().contains(pathPart) && due.getAndSet(false)) {
+                  action.run();
+                }
+                return super.putIf(key, value, expectedVersion);
+              }
+            });
+  }
+
+  private void dieAfterPledging(UUID decision, List<PreparedCommit> commits) {
+    Runnable crash =
+        () -> {
+          throw new IllegalStateException("crash");
+        };
+    Transactions dying = beforeWriting("/decisions/", crash).transactions();
+    assertThatThrownBy(() -> dying.commitOnce(decision, commits)).hasMessage("crash");
+  }
+
+  private List<StagedWork.Phase> phases() {
+    return new StagedWork(warehouse.storage(), stream.ref())
+        .list().stream().map(StagedWork.Transaction::phase).toList();
   }
 
   private void assertStreamHolds(String... values) {
@@ -132,7 +171,7 @@ class TransactionsTest extends WarehouseTest {
     PreparedCommit commit = prepare(0, "a", "b", "c");
     crashMidway(crashing -> crashing.commit(commit));
     warehouse.sound().materializer().compactAll(stream);
-    transactions.abortLineage(stream.ref(), lineage, 0);
+    supersede(lineage, 0);
     transactions.commit(commit);
     assertStreamHolds("a", "b", "c");
     assertThat(Offsets.latest(warehouse.storage(), stream)).containsOnly(3L);
@@ -169,8 +208,8 @@ class TransactionsTest extends WarehouseTest {
   void aRestoreGivesUpOnlyItsOwnNewerWorkAndWhoeverNeedsThatFailsLoudly() {
     PreparedCommit inState = prepare(0, "a");
     PreparedCommit newer = prepare(1, "b");
-    transactions.abortLineage(stream.ref(), UUID.randomUUID(), 0);
-    transactions.abortLineage(stream.ref(), lineage, 1);
+    supersede(UUID.randomUUID(), 0);
+    supersede(lineage, 1);
     transactions.commit(inState);
     assertFails(
         DATA_LOSS,
@@ -178,6 +217,117 @@ class TransactionsTest extends WarehouseTest {
         "default.events",
         newer.stagingId(),
         "given up");
+    assertStreamHolds("a");
+  }
+
+  @Test
+  void aWriterThatWakesAfterItsSuccessorAbortsNothingOfThatOne() {
+    PreparedCommit lost = prepare(0, "lost");
+    List<PreparedCommit> found = transactions.findSuperseded(stream.ref(), Map.of(lineage, 0L));
+    PreparedCommit successors = prepare(0, "a");
+
+    // One was paused before it asked, and gets no further. Another was paused after its checkpoint.
+    assertThat(transactions.findSuperseded(stream.ref(), Map.of(lineage, 0L)))
+        .containsExactlyInAnyOrder(lost, successors);
+    found.forEach(transactions::giveUp);
+
+    transactions.commit(successors);
+    assertStreamHolds("a");
+    assertThat(phases()).containsExactly(StagedWork.Phase.ABORTED);
+  }
+
+  @Test
+  void pledgesThatNoDecisionFollowsEndAfterAnHourAndTheJobCanStillRunAgain() {
+    UUID decision = UUID.randomUUID();
+    List<PreparedCommit> first = List.of(prepare(0, "lost"));
+    for (int tries = 0; tries < 2; tries++) {
+      dieAfterPledging(decision, first);
+      warehouse.clock.advance(Duration.ofMinutes(59));
+      transactions.finishAbandoned(stream.ref());
+      assertThat(phases()).containsExactly(StagedWork.Phase.PLEDGED);
+    }
+
+    warehouse.clock.advance(Duration.ofMinutes(1));
+    transactions.finishAbandoned(stream.ref());
+    assertThat(StagingFloors.fetch(warehouse.storage(), stream.ref())).isEmpty();
+    assertFails(DATA_LOSS, () -> transactions.commitOnce(decision, first), "Run it again");
+
+    transactions.commitOnce(decision, List.of(prepare(0, "a")));
+    assertStreamHolds("a");
+  }
+
+  @Test
+  void aDecisionThatIsStillOnItsWayLosesToAWithdrawal() {
+    List<PreparedCommit> commits = List.of(prepare(0, "a"), prepare(1, "b"));
+    Decisions operator = new Decisions(warehouse.storage());
+    Transactions slow =
+        beforeWriting("/decisions/", () -> operator.withdraw(commits.get(1))).transactions();
+
+    assertFails(DATA_LOSS, () -> slow.commitOnce(UUID.randomUUID(), commits), "given up");
+    assertStreamHolds();
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"/decisions/", "/staging/"})
+  void aWithdrawalLosesToADecisionThatOvertakesIt(String pausedAt) {
+    UUID decision = UUID.randomUUID();
+    List<PreparedCommit> commits = List.of(prepare(0, "a"));
+    dieAfterPledging(decision, commits);
+    Runnable decide = () -> new Decisions(warehouse.storage()).propose("" + decision, commits);
+
+    new Decisions(beforeWriting(pausedAt, decide).storage()).withdraw(commits.get(0));
+
+    warehouse.clock.advance(Duration.ofHours(2));
+    transactions.finishAbandoned(stream.ref());
+    assertStreamHolds("a");
+  }
+
+  @Test
+  void aCommitterThatWasOutvotedWhileItPledgedReportsNoLoss() {
+    UUID decision = UUID.randomUUID();
+    List<PreparedCommit> first = List.of(prepare(0, "a"));
+    PreparedCommit rerun = prepare(0, "a");
+    Runnable overtake =
+        () -> {
+          new Decisions(warehouse.storage()).propose("" + decision, List.of(rerun));
+          transactions.giveUp(first.get(0));
+        };
+
+    beforeWriting("/staging/", overtake).transactions().commitOnce(decision, first);
+    assertStreamHolds("a");
+  }
+
+  @Test
+  void aJobThatLosesTheReplyToItsDecisionIsNotSimplyCalledFailed() {
+    Transactions cutOff =
+        warehouse
+            .throughMetadata(
+                store ->
+                    new ForwardingMetadataStore(store) {
+                      private volatile boolean down;
+
+                      @Override
+                      public Optional<Entry> get(Key key) {
+                        if (down) {
+                          throw UNAVAILABLE.error("Connection lost");
+                        }
+                        return super.get(key);
+                      }
+
+                      @Override
+                      public Optional<Entry> putIf(Key key, byte[] value, long expectedVersion) {
+                        Optional<Entry> written = super.putIf(key, value, expectedVersion);
+                        down = key.path().contains("/decisions/");
+                        return down ? Optional.empty() : written;
+                      }
+                    })
+            .transactions();
+    List<PreparedCommit> commits = List.of(prepare(0, "a"));
+
+    assertFails(
+        UNAVAILABLE, () -> cutOff.commitOnce(UUID.randomUUID(), commits), "may or may not be");
+    warehouse.clock.advance(Duration.ofMinutes(2));
+    transactions.finishAbandoned(stream.ref());
     assertStreamHolds("a");
   }
 
@@ -206,7 +356,7 @@ class TransactionsTest extends WarehouseTest {
     UUID decision = UUID.randomUUID();
     List<PreparedCommit> first = List.of(prepare(0, "a", "b"), prepare(1, "c"));
     crashMidway(crashing -> crashing.commitOnce(decision, first));
-    transactions.abortLineage(stream.ref(), lineage, 0);
+    supersede(lineage, 0);
 
     List<PreparedCommit> rerun = List.of(prepare(0, "a", "b"), prepare(1, "c"));
     transactions.commitOnce(decision, rerun);

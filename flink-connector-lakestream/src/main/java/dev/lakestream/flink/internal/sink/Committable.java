@@ -9,5 +9,6 @@ import org.jspecify.annotations.Nullable;
  * that is restored with another guarantee still does so.
  *
  * @param decision the name that the whole job's output is committed under; null to commit it alone
+ * @param superseded whether it is an earlier attempt's, to be given up and not committed
  */
-public record Committable(PreparedCommit commit, @Nullable UUID decision) {}
+public record Committable(PreparedCommit commit, @Nullable UUID decision, boolean superseded) {}

@@ -8,9 +8,15 @@ import org.jspecify.annotations.Nullable;
 
 /** Takes the records of any stream. */
 interface Outlet {
-  /** As {@link RecordWriter#append}: the arrays may be reused once this returns. */
+  /**
+   * As {@link RecordWriter#append}: the arrays may be reused once this returns.
+   *
+   * @param lane records of one stream keep their order only within a lane. Behind a shuffle it is
+   *     the schema version of the subtask that encoded them, which never changes; otherwise 0
+   */
   void append(
       StreamDescriptor stream,
+      int lane,
       int partition,
       long timestampMillis,
       byte @Nullable [] key,

@@ -19,6 +19,7 @@ import org.apache.flink.api.common.eventtime.TimestampAssigner;
 import org.apache.flink.api.common.functions.OpenContext;
 import org.apache.flink.api.common.functions.Partitioner;
 import org.apache.flink.api.common.serialization.RuntimeContextInitializationContextAdapters;
+import org.apache.flink.api.common.serialization.SerializationSchema.InitializationContext;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.api.common.typeinfo.Types;
 import org.apache.flink.api.java.functions.KeySelector;
@@ -74,11 +75,38 @@ final class PartitionShuffle {
 
   /** What the writer uses in place of the sink's own encoding. */
   @SuppressWarnings("unchecked") // see add
-  static <T> Encoding<T> unpacking() {
-    return (Encoding<T>) new Encoding<Row>(row -> row.getFieldAs(STREAM), new Unpacking(), null);
+  static <T> Encoding<T> unpacking(Encoding<T> own) {
+    return (Encoding<T>)
+        new Encoding<Row>(row -> row.getFieldAs(STREAM), new Unpacking(own.encoders()), null);
   }
 
-  private record Unpacking() implements RecordEncoder.Factory<Row> {
+  /**
+   * Keeps to the schema version that it first saw. Encoders would hear of a change one by one, so
+   * it is the writer that follows it, once.
+   */
+  private record Packing<T>(RecordEncoder.Factory<T> own) implements RecordEncoder.Factory<T> {
+    @Override
+    public void open(InitializationContext context) throws Exception {
+      own.open(context);
+    }
+
+    @Override
+    public int schemaVersion(StreamDescriptor stream, int first) {
+      return first;
+    }
+
+    @Override
+    public RecordEncoder<T> forStream(StreamDescriptor stream) {
+      return own.forStream(stream);
+    }
+  }
+
+  private record Unpacking(RecordEncoder.Factory<?> own) implements RecordEncoder.Factory<Row> {
+    @Override
+    public int schemaVersion(StreamDescriptor stream, int first) {
+      return own.schemaVersion(stream, first);
+    }
+
     @Override
     public int schemaVersion(Row row) {
       return row.<Integer>getFieldAs(SCHEMA_VERSION);
@@ -116,7 +144,9 @@ final class PartitionShuffle {
 
     Pack(SinkConfig config, Encoding<T> encoding) {
       this.config = config;
-      this.encoding = encoding;
+      this.encoding =
+          new Encoding<>(
+              encoding.selector(), new Packing<>(encoding.encoders()), encoding.partitioner());
     }
 
     @Override
@@ -145,6 +175,7 @@ final class PartitionShuffle {
     @Override
     public void append(
         StreamDescriptor stream,
+        int lane,
         int partition,
         long timestampMillis,
         byte @Nullable [] key,

@@ -73,7 +73,7 @@ public class RecordSink<T>
   public StatefulSinkWriter<T, WriterState> restoreWriter(
       WriterInitContext context, Collection<WriterState> inherited) throws IOException {
     JobPlan settled = requireNonNull(plan, "Add the sink to a job with DataStream.sinkTo");
-    Encoding<T> ofInput = config.shuffle() ? PartitionShuffle.unpacking() : encoding;
+    Encoding<T> ofInput = config.shuffle() ? PartitionShuffle.unpacking(encoding) : encoding;
     Warehouse warehouse = Warehouse.open(config.warehouse());
     try {
       return new SubtaskWriter<>(warehouse, config, settled, ofInput, context, inherited);

@@ -31,9 +31,11 @@ final class Router<T> implements AutoCloseable {
   private final Encoding<T> encoding;
   private final Outlet outlet;
   private final Map<StreamId, StreamRef> named = new HashMap<>();
-  private final Map<String, Target> targets = new HashMap<>();
+  private final Map<Address, Target> targets = new HashMap<>();
   private final Map<StreamRef, Integer> firstVersions = new HashMap<>();
   private Future<?> targetsExpired;
+
+  private record Address(String name, int statedVersion) {}
 
   /** {@code namedStreams} are never exchanged for new streams of the same names. */
   Router(
@@ -74,25 +76,34 @@ final class Router<T> implements AutoCloseable {
           "Cannot write a record to %s: its stream is null. Name a stream for each record, or filter such records out before the sink.",
           config.streams());
     }
-    int stated = encoding.encoders().schemaVersion(element);
-    String key = stated == 0 ? name : name + "@" + stated;
-    Target target = targets.get(key);
+    targetOf(name, encoding.encoders().schemaVersion(element)).write(element, timestamp);
+  }
+
+  private Target targetOf(String name, int stated) {
+    Address address = new Address(name, stated);
+    Target target = targets.get(address);
     if (target == null) {
-      target = new Target(asEncoded(load(StreamId.parse(name)), stated));
-      targets.put(key, target);
+      StreamId id = StreamId.parse(name);
+      // Two spellings must share one view of the stream, or each would end the other's writer.
+      target =
+          name.equals(id.toString())
+              ? new Target(asEncoded(load(id), stated), stated)
+              : targetOf(id.toString(), stated);
+      targets.put(address, target);
     }
-    target.write(element, timestamp);
+    return target;
   }
 
   /** The stream with the schema version that its records are to be labelled with. */
   private StreamDescriptor asEncoded(StreamDescriptor stream, int stated) {
     PlannedStreams planned = config.streams().planned();
-    if (stated != 0) {
-      return stream.atSchemaVersion(stated);
-    } else if (planned.refs().contains(stream.ref())) {
+    if (planned.refs().contains(stream.ref())) {
       return planned.view(stream);
     }
-    int first = firstVersions.computeIfAbsent(stream.ref(), ref -> stream.schema().version());
+    int first =
+        stated != 0
+            ? stream.schema(stated).version()
+            : firstVersions.computeIfAbsent(stream.ref(), ref -> stream.schema().version());
     return stream.atSchemaVersion(encoding.encoders().schemaVersion(stream, first));
   }
 
@@ -115,12 +126,13 @@ final class Router<T> implements AutoCloseable {
   /** One stream, as the writer that its encoder appends to. */
   private final class Target implements RecordWriter {
     private final String name;
+    private final int lane;
     private final RecordEncoder<T> encoder;
     private final int[] partitions;
     private StreamDescriptor stream;
     private @Nullable T element;
 
-    Target(StreamDescriptor stream) {
+    Target(StreamDescriptor stream, int lane) {
       boolean partitioned = encoding.partitioner() != null;
       if (partitioned && !stream.primaryKey().isEmpty()) {
         throw INVALID.error(
@@ -128,6 +140,7 @@ final class Router<T> implements AutoCloseable {
             stream.id());
       }
       this.stream = stream;
+      this.lane = lane;
       this.name = stream.id().toString();
       this.encoder = encoding.encoders().forStream(stream);
       this.partitions = IntStream.range(0, partitioned ? stream.partitionCount() : 0).toArray();
@@ -157,7 +170,8 @@ final class Router<T> implements AutoCloseable {
         // Whoever chose it may know of the partition before we do.
         stream = load(stream.id()).atSchemaVersion(stream.schema().version());
       }
-      outlet.append(stream, chosen, timestampMillis, key, keyLength, value, valueLength, headers);
+      outlet.append(
+          stream, lane, chosen, timestampMillis, key, keyLength, value, valueLength, headers);
     }
 
     private int ask(

@@ -63,6 +63,7 @@ final class SinkSerializers {
       DataOutputSerializer out = new DataOutputSerializer(256);
       writeStream(committable.commit().stream(), out);
       out.writeUTF(committable.commit().stagingId());
+      out.writeBoolean(committable.superseded());
       UUID decision = committable.decision();
       out.writeBoolean(decision != null);
       if (decision != null) {
@@ -75,7 +76,8 @@ final class SinkSerializers {
     public Committable deserialize(int version, byte[] bytes) throws IOException {
       DataInput in = open(version, bytes);
       PreparedCommit commit = new PreparedCommit(readStream(in), in.readUTF());
-      return new Committable(commit, in.readBoolean() ? readUuid(in) : null);
+      boolean superseded = in.readBoolean();
+      return new Committable(commit, in.readBoolean() ? readUuid(in) : null, superseded);
     }
   }
 

@@ -21,7 +21,8 @@ import org.apache.flink.metrics.groups.SinkWriterMetricGroup;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A subtask's writers: one for each stream that has had a record since the last checkpoint.
+ * A subtask's writers: one for each stream and lane that has had a record since the last
+ * checkpoint.
  *
  * <p>A writer bounds its own memory, but their number has no bound. So each is charged for all that
  * it was given, and when those beside the busiest exceed a budget, the largest are finished early.
@@ -41,7 +42,7 @@ final class StreamWriters implements Outlet, AutoCloseable {
   private final Counter recordsSent;
   private final Counter bytesSent;
   private final SideBySide sideBySide = new SideBySide();
-  private final Map<StreamRef, Open> open = new LinkedHashMap<>();
+  private final Map<Slot, Open> open = new LinkedHashMap<>();
   private final List<PreparedCommit> prepared = new ArrayList<>();
   private long nextSequence;
   private long totalCharge;
@@ -49,14 +50,18 @@ final class StreamWriters implements Outlet, AutoCloseable {
   private @Nullable Open lastUsed;
   private volatile long lastSendMillis;
 
+  private record Slot(StreamRef stream, int lane) {}
+
   private static final class Open {
+    final Slot slot;
     final RecordWriter writer;
     StreamDescriptor stream;
     long charge;
     long records;
     Optional<PreparedCommit> commit = Optional.empty();
 
-    Open(StreamDescriptor stream, RecordWriter writer) {
+    Open(Slot slot, StreamDescriptor stream, RecordWriter writer) {
+      this.slot = slot;
       this.stream = stream;
       this.writer = writer;
     }
@@ -83,6 +88,7 @@ final class StreamWriters implements Outlet, AutoCloseable {
   @SuppressWarnings("ReferenceEquality") // only a short cut
   public void append(
       StreamDescriptor stream,
+      int lane,
       int partition,
       long timestampMillis,
       byte @Nullable [] key,
@@ -90,7 +96,10 @@ final class StreamWriters implements Outlet, AutoCloseable {
       byte @Nullable [] value,
       int valueLength,
       List<Header> headers) {
-    Open target = lastUsed != null && lastUsed.stream == stream ? lastUsed : writerOf(stream);
+    Open target =
+        lastUsed != null && lastUsed.stream == stream && lastUsed.slot.lane() == lane
+            ? lastUsed
+            : writerOf(stream, lane);
     lastUsed = target;
     target.writer.append(partition, timestampMillis, key, keyLength, value, valueLength, headers);
     long bytes = (long) keyLength + valueLength;
@@ -107,8 +116,9 @@ final class StreamWriters implements Outlet, AutoCloseable {
     }
   }
 
-  private Open writerOf(StreamDescriptor stream) {
-    Open found = open.get(stream.ref());
+  private Open writerOf(StreamDescriptor stream, int lane) {
+    Slot slot = new Slot(stream.ref(), lane);
+    Open found = open.get(slot);
     if (found != null) {
       if (found.stream.equals(stream)) {
         found.stream = stream;
@@ -117,8 +127,8 @@ final class StreamWriters implements Outlet, AutoCloseable {
       // Its records must be in their partitions' order before those of its successor.
       finish(List.of(found));
     }
-    Open opened = new Open(stream, newWriter(stream));
-    open.put(stream.ref(), opened);
+    Open opened = new Open(slot, stream, newWriter(stream));
+    open.put(slot, opened);
     charge(opened, BYTES_PER_WRITER + (long) BYTES_PER_PARTITION * stream.partitionCount());
     return opened;
   }
@@ -158,7 +168,7 @@ final class StreamWriters implements Outlet, AutoCloseable {
     for (Open finished : writers) {
       finished.commit.ifPresent(prepared::add);
       finished.writer.close();
-      open.remove(finished.stream.ref());
+      open.remove(finished.slot);
       totalCharge -= finished.charge;
     }
     largestCharge = open.values().stream().mapToLong(writer -> writer.charge).max().orElse(0);

@@ -3,6 +3,8 @@ package dev.lakestream.flink.internal.sink;
 import static dev.lakestream.api.LakestreamException.Kind.INVALID;
 
 import dev.lakestream.internal.warehouse.Warehouse;
+import dev.lakestream.internal.write.PreparedCommit;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.UUID;
@@ -24,6 +26,8 @@ final class SubtaskWriter<T>
   private final @Nullable UpsertBuffer buffer;
   private final Router<T> router;
   private final Counter errors;
+  private final Protocol protocol;
+  private List<PreparedCommit> superseded;
 
   SubtaskWriter(
       Warehouse warehouse,
@@ -36,7 +40,10 @@ final class SubtaskWriter<T>
     SinkWriterMetricGroup metrics = context.metricGroup();
     this.warehouse = warehouse;
     this.streams = config.streams();
-    this.start = Takeover.run(warehouse, config, plan, context, inherited);
+    Takeover takeover = Takeover.of(warehouse, config, plan, context, inherited);
+    this.start = takeover.start();
+    this.superseded = takeover.superseded();
+    this.protocol = plan.protocol();
     this.decision = plan.protocol() == Protocol.COMMIT_AT_END ? plan.decision(context) : null;
     this.writers =
         new StreamWriters(
@@ -72,6 +79,10 @@ final class SubtaskWriter<T>
           "Cannot take a savepoint of a job that writes exactly once to %s with checkpoints off. Set 'execution.checkpointing.interval', or let the job run to its end.",
           streams);
     }
+    if (endOfInput && protocol == Protocol.DIRECT) {
+      // Neither a checkpoint nor a decision need follow, to prove that we have no successor.
+      superseded = List.of();
+    }
     try {
       if (buffer != null) {
         buffer.flush();
@@ -85,9 +96,11 @@ final class SubtaskWriter<T>
 
   @Override
   public Collection<Committable> prepareCommit() {
-    return writers.takePrepared().stream()
-        .map(commit -> new Committable(commit, decision))
-        .toList();
+    List<Committable> committables = new ArrayList<>();
+    writers.takePrepared().forEach(own -> committables.add(new Committable(own, decision, false)));
+    superseded.forEach(old -> committables.add(new Committable(old, decision, true)));
+    superseded = List.of();
+    return committables;
   }
 
   @Override

@@ -17,7 +17,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Makes prepared transactions visible.
+ * Makes prepared transactions visible, and gives up those that they replace.
  *
  * <p>Flink calls it once for each checkpoint, oldest first, also after a restore or a rescale, with
  * each writer's transactions in their order. So that order holds as long as every failure is
@@ -41,10 +41,13 @@ final class TransactionCommitter implements Committer<Committable> {
   public void commit(Collection<CommitRequest<Committable>> requests) {
     Map<StreamRef, List<PreparedCommit>> byStream = new LinkedHashMap<>();
     Map<UUID, List<PreparedCommit>> byDecision = new LinkedHashMap<>();
+    List<PreparedCommit> superseded = new ArrayList<>();
     for (CommitRequest<Committable> request : requests) {
       PreparedCommit commit = request.getCommittable().commit();
       UUID decision = request.getCommittable().decision();
-      if (decision == null) {
+      if (request.getCommittable().superseded()) {
+        superseded.add(commit);
+      } else if (decision == null) {
         byStream.computeIfAbsent(commit.stream(), stream -> new ArrayList<>()).add(commit);
       } else {
         byDecision.computeIfAbsent(decision, name -> new ArrayList<>()).add(commit);
@@ -53,6 +56,7 @@ final class TransactionCommitter implements Committer<Committable> {
     try {
       sideBySide.forEach(byStream.values(), commits -> commits.forEach(this::commitAlone));
       byDecision.forEach(warehouse.transactions()::commitOnce);
+      sideBySide.forEach(superseded, warehouse.transactions()::giveUp);
     } catch (RuntimeException e) {
       failures.inc();
       throw e;

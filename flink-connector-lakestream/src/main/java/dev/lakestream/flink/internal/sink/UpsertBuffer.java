@@ -30,6 +30,7 @@ final class UpsertBuffer implements Outlet {
   @SuppressWarnings("ArrayRecordComponent") // never compared
   private record Change(
       StreamDescriptor stream,
+      int lane,
       int partition,
       long timestampMillis,
       byte[] key,
@@ -46,6 +47,7 @@ final class UpsertBuffer implements Outlet {
   @SuppressWarnings("NullAway") // javac 17 hides that a compiled Header takes a null value
   public void append(
       StreamDescriptor stream,
+      int lane,
       int partition,
       long timestampMillis,
       byte @Nullable [] key,
@@ -69,6 +71,7 @@ final class UpsertBuffer implements Outlet {
         slot,
         new Change(
             stream,
+            lane,
             partition,
             timestampMillis,
             ownKey,
@@ -90,6 +93,7 @@ final class UpsertBuffer implements Outlet {
       byte[] value = change.value();
       next.append(
           change.stream(),
+          change.lane(),
           change.partition(),
           change.timestampMillis(),
           change.key(),

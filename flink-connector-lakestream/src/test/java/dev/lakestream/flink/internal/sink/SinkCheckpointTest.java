@@ -31,7 +31,6 @@ class SinkCheckpointTest extends SinkJobTest {
     assertThat(openTransactions()).isEqualTo(2);
     GatedIds.failing = true;
     emitUpTo(100);
-    assertThat(openTransactions()).as("left by a failure before the first checkpoint").isZero();
 
     savepoint();
     emitUpTo(200);
@@ -41,6 +40,8 @@ class SinkCheckpointTest extends SinkJobTest {
     checkpoint();
     awaitVisible(300);
     assertVisible(range(0, 300));
+    // Two were left by the failure before the first checkpoint.
+    await(() -> openTransactions() == 0);
 
     emitUpTo(400);
     savepoint();
@@ -83,6 +84,25 @@ class SinkCheckpointTest extends SinkJobTest {
     runToEnd();
     assertVisible(range(0, 1000));
     assertThat(openTransactions()).isZero();
+  }
+
+  /** To the stores, such a job is the same as a writer that slept through its successor's start. */
+  @Test
+  void aRestoreThatCompletesNoCheckpointGivesUpNothing() throws Exception {
+    start(graph(checkpointed(), sink(null), 2, 300));
+    emitUpTo(100);
+    String older = savepoint();
+    emitUpTo(200);
+    String newer = savepoint();
+    cancel();
+
+    restore(graph(checkpointed(), sink(null), 2, 300), older);
+    emitUpTo(200);
+    cancel();
+
+    restore(graph(checkpointed(), sink(null), 2, 300), newer);
+    runToEnd();
+    assertVisible(range(0, 300));
   }
 
   @Test

@@ -12,12 +12,17 @@ import dev.lakestream.flink.LocalFlink;
 import dev.lakestream.internal.log.Append;
 import dev.lakestream.internal.log.LogIndex;
 import dev.lakestream.internal.log.LogRef;
+import dev.lakestream.internal.schema.Column;
+import dev.lakestream.internal.schema.ColumnType;
 import dev.lakestream.internal.warehouse.Warehouse;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.apache.flink.configuration.Configuration;
+import org.apache.flink.configuration.ExecutionOptions;
 import org.apache.flink.connector.base.DeliveryGuarantee;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -69,6 +74,8 @@ class SinkRoutingTest extends SinkJobTest {
     GatedIds.allowed = 100;
     restore(graph(checkpointed(), routing(null, shuffle), 4, 1000), beforeLate);
     emitUpTo(100);
+    checkpoint();
+    await(() -> Stream.of(STREAM, ODD, LATE).allMatch(stream -> openTransactions(stream) == 0));
     assertRouted(100);
 
     emitUpTo(400);
@@ -133,14 +140,44 @@ class SinkRoutingTest extends SinkJobTest {
     runToEnd();
 
     // One commit was made, so each writer of a partition has left one index record in it.
+    assertThat(appendsPerPartition(STREAM)).containsOnly(1);
+    assertVisible(range(0, 1000));
+  }
+
+  @Test
+  void encodersThatSawDifferentSchemasDoNotCutEachOthersTransactionsShort() throws Exception {
+    StreamId altered = StreamId.parse("altered");
+    catalog.createStream(altered, "id STRING", Map.of("format", "json", "partitions", "3"));
+    Duration never = Duration.ofDays(1);
+    SinkConfig config =
+        new SinkConfig(warehouse, SinkStreams.only(altered), null, never, never, true, null);
+    Configuration interleaving = checkpointed().set(ExecutionOptions.BUFFER_TIMEOUT, Duration.ZERO);
+    start(graph(interleaving, new FaultySink(config, id -> "altered"), 2, 1000));
+    emitUpTo(1);
+    await(() -> FaultySink.SERIALIZED.get() == 1);
     try (Warehouse opened = Warehouse.open(warehouse)) {
-      for (LogRef log : opened.streams().load(STREAM).logs()) {
+      Column note = Column.of("note", ColumnType.STRING, true);
+      opened.streams().alter(altered, columns -> columns.add(List.of(), note), same -> same);
+    }
+    for (int limit = 100; limit < 1000; limit += 100) {
+      emitUpTo(limit);
+    }
+    runToEnd();
+
+    assertThat(appendsPerPartition(altered)).allMatch(appends -> appends <= 2);
+    assertVisible(altered, range(0, 1000));
+  }
+
+  private List<Integer> appendsPerPartition(StreamId stream) {
+    List<Integer> counts = new ArrayList<>();
+    try (Warehouse opened = Warehouse.open(warehouse)) {
+      for (LogRef log : opened.streams().load(stream).logs()) {
         List<Append> appends = new ArrayList<>();
         new LogIndex(opened.storage(), log).searchAppends(0, LogIndex.UNBOUNDED, appends::add);
-        assertThat(appends).hasSize(1);
+        counts.add(appends.size());
       }
     }
-    assertVisible(range(0, 1000));
+    return counts;
   }
 
   @Test

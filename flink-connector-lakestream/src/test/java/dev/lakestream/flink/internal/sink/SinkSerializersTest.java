@@ -28,12 +28,12 @@ class SinkSerializersTest {
         NAME_HEX + "0000000000000007" + "00000001" + STREAM_HEX);
     assertStoredAs(
         new SinkSerializers.ForCommittable(),
-        new Committable(commit, null),
-        STREAM_HEX + "000173" + "00");
+        new Committable(commit, null, true),
+        STREAM_HEX + "000173" + "01" + "00");
     assertStoredAs(
         new SinkSerializers.ForCommittable(),
-        new Committable(commit, NAME),
-        STREAM_HEX + "000173" + "01" + NAME_HEX);
+        new Committable(commit, NAME, false),
+        STREAM_HEX + "000173" + "00" + "01" + NAME_HEX);
   }
 
   private static <T> void assertStoredAs(
