@@ -13,8 +13,12 @@ final class Damage {
 
   static void require(boolean intact, String cause) {
     if (!intact) {
-      throw new ParquetDecodingException(cause);
+      throw of(cause);
     }
+  }
+
+  static RuntimeException of(String cause) {
+    return new ParquetDecodingException(cause);
   }
 
   static LakestreamException explain(ObjectStore objects, ParquetObject file, Exception failure) {

@@ -26,7 +26,8 @@ abstract class FieldReader {
         return switch (wanted.type().kind()) {
           case ROW -> struct(wanted.type(), schema, path);
           case ARRAY, MAP -> repeated(wanted.type(), schema, path);
-          default -> new Primitive(new LeafReader(schema.getColumnDescription(path)));
+          default ->
+              new Primitive(new LeafReader(schema.getColumnDescription(path), wanted.type()));
         };
       }
     }
@@ -47,7 +48,7 @@ abstract class FieldReader {
       anyLeaf = child(anyLeaf, schema.getType(anyLeaf).asGroupType().getType(0));
     }
     return new HollowStruct(
-        new LeafReader(schema.getColumnDescription(anyLeaf)),
+        LeafReader.ofLevels(schema.getColumnDescription(anyLeaf)),
         defined,
         schema.getMaxRepetitionLevel(path));
   }

@@ -11,12 +11,9 @@ import org.apache.parquet.ParquetReadOptions;
 import org.apache.parquet.bytes.ByteBufferInputStream;
 import org.apache.parquet.conf.PlainParquetConfiguration;
 import org.apache.parquet.format.converter.ParquetMetadataConverter;
-import org.apache.parquet.hadoop.ParquetFileReader;
 import org.apache.parquet.hadoop.metadata.BlockMetaData;
 import org.apache.parquet.hadoop.metadata.ColumnChunkMetaData;
 import org.apache.parquet.hadoop.metadata.ParquetMetadata;
-import org.apache.parquet.io.InputFile;
-import org.apache.parquet.io.SeekableInputStream;
 
 /** The end of a Parquet file: its checked footer, and whatever else the same request brought. */
 final class FileTail {
@@ -30,7 +27,6 @@ final class FileTail {
   private final ParquetReadOptions options =
       ParquetReadOptions.builder(new PlainParquetConfiguration())
           .withCodecFactory(new PageCodecs())
-          .usePageChecksumVerification(true)
           .withUseHadoopVectoredIo(false)
           .build();
   private final ParquetMetadata footer;
@@ -76,15 +72,6 @@ final class FileTail {
       checksumsByChunkStart.put(chunk.getStartingPos(), intAt(position));
       position += Integer.BYTES;
     }
-  }
-
-  /**
-   * Reads pages from fetched chunks of a row group. What it reads is on the heap, and outlives it.
-   */
-  ParquetFileReader pageReader(BlockMetaData rowGroup, SeekableInputStream bytes)
-      throws IOException {
-    ParquetMetadata only = new ParquetMetadata(footer.getFileMetaData(), List.of(rowGroup));
-    return new ParquetFileReader(new FetchedFile(file.size(), bytes), only, options, bytes);
   }
 
   ParquetMetadata footer() {
@@ -133,6 +120,4 @@ final class FileTail {
   private long fetchedStart() {
     return file.size() - fetched.capacity();
   }
-
-  private record FetchedFile(long getLength, SeekableInputStream newStream) implements InputFile {}
 }

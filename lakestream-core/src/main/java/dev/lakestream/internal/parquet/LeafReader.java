@@ -1,151 +1,150 @@
 package dev.lakestream.internal.parquet;
 
+import dev.lakestream.internal.schema.ColumnType;
 import dev.lakestream.internal.vector.BytesVector;
-import dev.lakestream.internal.vector.DoubleVector;
-import dev.lakestream.internal.vector.LongVector;
 import dev.lakestream.internal.vector.ValueVector;
-import java.io.IOException;
-import java.math.BigInteger;
-import java.nio.ByteBuffer;
-import java.util.List;
 import org.apache.parquet.column.ColumnDescriptor;
-import org.apache.parquet.column.ColumnReader;
-import org.apache.parquet.column.impl.ColumnReaderImpl;
-import org.apache.parquet.column.page.PageReadStore;
-import org.apache.parquet.hadoop.ParquetFileReader;
-import org.apache.parquet.io.api.PrimitiveConverter;
-import org.apache.parquet.schema.PrimitiveType.PrimitiveTypeName;
+import org.jspecify.annotations.Nullable;
 
-/** A position in one Parquet column, from which values are copied to vectors. */
+/** A position in one Parquet column, from which values go to vectors a run at a time. */
+@SuppressWarnings("NullAway.Init") // Set by open, before any other call.
 final class LeafReader {
-  private static final PrimitiveConverter NO_CONVERTER = new PrimitiveConverter() {};
+  private static final int MOST_SKIPPED_AT_ONCE = 4096;
 
   private final ColumnDescriptor descriptor;
-  private final PrimitiveTypeName type;
+  private final ColumnType type;
   private final int defined;
 
-  @SuppressWarnings("NullAway.Init") // Set by open, before any other call.
-  private ColumnReader column;
+  private ChunkPages pages;
+  private @Nullable ValueVector dictionary;
+  private ChunkPages.Page page;
+  private ValueDecoder values;
+  private int leftInPage;
 
-  LeafReader(ColumnDescriptor descriptor) {
+  /** Fills vectors of that type. */
+  LeafReader(ColumnDescriptor descriptor, ColumnType type) {
     this.descriptor = descriptor;
-    this.type = descriptor.getPrimitiveType().getPrimitiveTypeName();
+    this.type = type;
     this.defined = descriptor.getMaxDefinitionLevel();
+  }
+
+  /** For a column of which only the levels are wanted. */
+  static LeafReader ofLevels(ColumnDescriptor descriptor) {
+    return new LeafReader(
+        descriptor,
+        switch (descriptor.getPrimitiveType().getPrimitiveTypeName()) {
+          case BOOLEAN, INT32, INT64 -> ColumnType.BIGINT;
+          case FLOAT, DOUBLE -> ColumnType.of(ColumnType.Kind.DOUBLE);
+          default -> ColumnType.BYTES;
+        });
   }
 
   ColumnDescriptor descriptor() {
     return descriptor;
   }
 
-  /** Moves to a row of a row group. */
-  void open(ParquetFileReader pages, long firstRow) throws IOException {
-    // Pages can be read only once, and a column may be read twice, so each reader gets its own.
-    pages.setRequestedSchema(List.of(descriptor));
-    PageReadStore rowGroup = pages.readRowGroup(0);
-    column =
-        new ColumnReaderImpl(descriptor, rowGroup.getPageReader(descriptor), NO_CONVERTER, null);
-    for (long row = 0; row < firstRow; row++) {
-      skip(0);
+  /** Moves to a row of a row group, which must have that row. */
+  void open(RowGroupBytes rowGroup, long firstRow) {
+    pages = rowGroup.pages(descriptor);
+    dictionary = null;
+    if (descriptor.getMaxRepetitionLevel() == 0) {
+      long entries = pages.entriesLeft();
+      turnPage(firstRow);
+      long pageStart = entries - pages.entriesLeft() - leftInPage;
+      skipEntries((int) (firstRow - pageStart));
+    } else {
+      turnPage(0);
+      for (long row = 0; row < firstRow; row++) {
+        skip(0);
+      }
     }
   }
 
   int definition() {
-    return column.getCurrentDefinitionLevel();
+    if (leftInPage == 0) {
+      turnPage(0);
+    }
+    return page.definitions().peek();
   }
 
+  /** 0 at the end of the row group. */
   int repetition() {
-    return column.getCurrentRepetitionLevel();
+    if (leftInPage == 0) {
+      if (pages.entriesLeft() == 0) {
+        return 0;
+      }
+      turnPage(0);
+    }
+    return page.repetitions().peek();
   }
 
   /** Passes an entry that has no value. */
   void consume() {
-    column.consume();
+    Damage.require(definition() < defined, "the columns of a field disagree on where it is null");
+    pass(1);
   }
 
   /** Passes one value of an enclosing field that repeats at that level, or one row for level 0. */
   void skip(int level) {
     do {
-      if (definition() == defined) {
-        column.skip();
-      }
-      column.consume();
+      skipEntries(1);
     } while (repetition() > level);
-  }
-
-  long nextLong() {
-    long value = column.getLong();
-    column.consume();
-    return value;
   }
 
   /** Appends values until the vector has {@code rows}, or byte strings take {@code maxBytes}. */
   void fill(ValueVector vector, int rows, long maxBytes) {
-    if (vector instanceof LongVector longs) {
-      fillLongs(longs, rows);
-    } else if (vector instanceof DoubleVector doubles) {
-      fillDoubles(doubles, rows);
-    } else {
-      fillBytes((BytesVector) vector, rows, maxBytes);
-    }
-  }
-
-  private void fillLongs(LongVector vector, int rows) {
-    ColumnReader values = column;
-    for (int row = vector.size(); row < rows; row++) {
-      if (values.getCurrentDefinitionLevel() < defined) {
-        vector.appendNull();
-      } else if (type == PrimitiveTypeName.INT64) {
-        vector.append(values.getLong());
-      } else if (type == PrimitiveTypeName.INT32) {
-        vector.append(values.getInteger());
+    long limit = vector instanceof BytesVector ? maxBytes : Long.MAX_VALUE;
+    for (int size = vector.size(); size < rows && vector.sizeInBytes() < limit; ) {
+      int level = definition();
+      int count = page.definitions().countEqual(Math.min(rows - size, leftInPage));
+      if (level == defined) {
+        values.append(vector, count, limit);
       } else {
-        vector.append(values.getBoolean() ? 1 : 0);
+        Damage.require(level < defined, "a page has an impossible level");
+        vector.appendNulls(count);
       }
-      values.consume();
+      pass(vector.size() - size);
+      size = vector.size();
     }
   }
 
-  private void fillDoubles(DoubleVector vector, int rows) {
-    ColumnReader values = column;
-    for (int row = vector.size(); row < rows; row++) {
-      if (values.getCurrentDefinitionLevel() < defined) {
-        vector.appendNull();
-      } else {
-        vector.append(type == PrimitiveTypeName.FLOAT ? values.getFloat() : values.getDouble());
-      }
-      values.consume();
+  private void skipEntries(int count) {
+    for (int left = count; left > 0; ) {
+      int rows = Math.min(left, MOST_SKIPPED_AT_ONCE);
+      ValueVector skipped = ValueVector.of(type, rows);
+      fill(skipped, rows, 1 << 20);
+      left -= skipped.size();
     }
   }
 
-  private void fillBytes(BytesVector vector, int rows, long maxBytes) {
-    ColumnReader values = column;
-    for (int row = vector.size(); row < rows && vector.sizeInBytes() < maxBytes; row++) {
-      if (values.getCurrentDefinitionLevel() < defined) {
-        vector.appendNull();
-      } else if (type == PrimitiveTypeName.INT32 || type == PrimitiveTypeName.INT64) {
-        // A decimal that has been widened since.
-        vector.append(
-            BigInteger.valueOf(
-                    type == PrimitiveTypeName.INT32 ? values.getInteger() : values.getLong())
-                .toByteArray());
-      } else {
-        ByteBuffer value = values.getBinary().toByteBuffer();
-        if (type == PrimitiveTypeName.FIXED_LEN_BYTE_ARRAY) {
-          skipSignPadding(value);
-        }
-        int length = value.remaining();
-        int start = vector.appendBlank(length);
-        value.get(vector.data(), start, length);
-      }
-      values.consume();
-    }
+  private void pass(int entries) {
+    page.definitions().skip(entries);
+    page.repetitions().skip(entries);
+    leftInPage -= entries;
   }
 
-  /** Leaves the shortest form of a decimal, which is the one that BigInteger gives. */
-  private static void skipSignPadding(ByteBuffer decimal) {
-    while (decimal.remaining() > 1
-        && decimal.get(decimal.position()) == decimal.get(decimal.position() + 1) >> 7) {
-      decimal.get();
+  private void turnPage(long entriesAhead) {
+    page = pages.next(entriesAhead);
+    leftInPage = page.entries();
+    values =
+        page.values().encoding().usesDictionary()
+            ? ValueDecoder.ofIds(page.values(), dictionary())
+            : ValueDecoder.of(descriptor, page.values(), ValueVector.of(type, 0));
+  }
+
+  private ValueVector dictionary() {
+    if (dictionary == null) {
+      ChunkPages.Values stored = pages.dictionary();
+      if (stored == null || stored.mostCount() < 0) {
+        throw Damage.of("a column lacks its dictionary");
+      }
+      Damage.require(stored.mostCount() <= stored.bytes().remaining(), "a dictionary is cut short");
+      dictionary = ValueVector.of(type, stored.mostCount());
+      if (stored.mostCount() > 0) {
+        ValueDecoder.of(descriptor, stored, dictionary)
+            .append(dictionary, stored.mostCount(), Long.MAX_VALUE);
+      }
     }
+    return dictionary;
   }
 }

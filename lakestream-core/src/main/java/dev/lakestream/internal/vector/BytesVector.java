@@ -7,11 +7,11 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Byte strings, each a slice of one array. The vector either owns that array and copies values into
- * it, or is made {@link #over} someone else's and only points into it.
+ * it, or only points into someone else's, until a value comes from elsewhere.
  */
 public final class BytesVector extends ValueVector {
   private byte[] data;
-  private final boolean ownsData;
+  private boolean ownsData;
   private int used;
   private int[] starts;
   private int[] lengths;
@@ -69,7 +69,7 @@ public final class BytesVector extends ValueVector {
   /** Appends a value for the caller to fill in, and returns where it starts in {@link #data()}. */
   public int appendBlank(int length) {
     if (!ownsData) {
-      throw new IllegalStateException("This vector only points into another's array");
+      takeOwnCopy();
     }
     int end = Math.addExact(used, length);
     if (end > data.length) {
@@ -79,6 +79,35 @@ public final class BytesVector extends ValueVector {
     appendSlice(start, length);
     used = end;
     return start;
+  }
+
+  private void takeOwnCopy() {
+    byte[] shared = data;
+    data = new byte[Arrays.stream(lengths, 0, size).reduce(0, Math::addExact)];
+    ownsData = true;
+    used = 0;
+    for (int row = 0; row < size; row++) {
+      System.arraycopy(shared, starts[row], data, used, lengths[row]);
+      starts[row] = used;
+      used += lengths[row];
+    }
+  }
+
+  /**
+   * Appends bytes of an array that will never change. They are not copied for as long as all values
+   * come from that array.
+   */
+  public void appendShared(byte[] source, int start, int length) {
+    if (source != data) {
+      if (size > nullCount()) {
+        append(source, start, length);
+        return;
+      }
+      data = source;
+      ownsData = false;
+    }
+    appendSlice(start, length);
+    used = Math.addExact(used, length);
   }
 
   /** Appends bytes that are in {@link #data()} already. */
@@ -98,7 +127,7 @@ public final class BytesVector extends ValueVector {
 
   @Override
   void appendPlaceholder() {
-    appendSlice(used, 0);
+    appendSlice(ownsData ? used : 0, 0);
   }
 
   @Override
@@ -109,8 +138,13 @@ public final class BytesVector extends ValueVector {
 
   @Override
   void release(int newSize) {
-    if (ownsData && newSize < size) {
+    if (newSize >= size) {
+      return;
+    }
+    if (ownsData) {
       used = starts[newSize];
+    } else if (used > 0) {
+      used = Arrays.stream(lengths, 0, newSize).sum();
     }
   }
 

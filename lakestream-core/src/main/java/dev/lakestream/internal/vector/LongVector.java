@@ -29,6 +29,21 @@ public final class LongVector extends ValueVector {
     values[size++] = value;
   }
 
+  /** Appends values for the caller to fill in, and returns where they start in {@link #data()}. */
+  public int appendBlank(int count) {
+    int start = size;
+    size = Math.addExact(start, count);
+    if (size > values.length) {
+      values = Arrays.copyOf(values, Math.max(size, grown(start)));
+    }
+    return start;
+  }
+
+  /** The array that holds the values, from 0 to {@link #size()}. An append may replace it. */
+  public long[] data() {
+    return values;
+  }
+
   @Override
   public long sizeInBytes() {
     return (long) Long.BYTES * size;

@@ -64,6 +64,17 @@ public abstract sealed class ValueVector
     appendPlaceholder();
   }
 
+  public final void appendNulls(int count) {
+    if (size + count > nulls.length) {
+      nulls = Arrays.copyOf(nulls, Math.max(size + count, grown(size)));
+    }
+    Arrays.fill(nulls, size, size + count, true);
+    nullCount += count;
+    for (int i = 0; i < count; i++) {
+      appendPlaceholder();
+    }
+  }
+
   /** Copies one value from a vector of the same type. */
   public final void appendFrom(ValueVector source, int row) {
     if (source.isNull(row)) {

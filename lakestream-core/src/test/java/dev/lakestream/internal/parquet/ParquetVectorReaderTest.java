@@ -99,6 +99,38 @@ class ParquetVectorReaderTest {
   }
 
   @Test
+  void aRowGroupWithEveryOffsetIsCutWithoutReadingThem() {
+    LongVector offsets = new LongVector(0);
+    LongStream.range(100, 100 + ROWS.size()).forEach(offsets::append);
+    StructVector rows = StructVector.wrap(List.of(offsets, ROWS.field(1)), ROWS.size());
+    ParquetObject file = store.write(COLUMNS.subList(0, 2), rows, Long.MAX_VALUE);
+    BlockMetaData group = ParquetFooters.read(store, file).getBlocks().get(0);
+    store.requests.clear();
+
+    List<StructVector> batches = store.batches(file, COLUMNS.subList(1, 2), 25_100, 25_200);
+
+    assertThat(Vectors.toJava(batches.get(0).field(0)))
+        .isEqualTo(Vectors.toJava(ROWS.field(1)).subList(25_000, 25_100));
+    assertThat(store.requests.stream().skip(1)).isSubsetOf(chunks(group, 1, 1));
+  }
+
+  @Test
+  void moreRowGroupsAreReadAheadAsAReadGoesOn() {
+    ParquetObject file = store.writeGroups(COLUMNS, ROWS, 1000);
+    List<Integer> requestCounts = new ArrayList<>();
+
+    try (var reader =
+        new ParquetVectorReader(store, Runnable::run, file, COLUMNS, 0, 99_000, Filter.ALL)) {
+      for (int group = 1; group <= 4; group++) {
+        reader.next();
+        requestCounts.add(store.requests.size() - 1 - group);
+      }
+    }
+
+    assertThat(requestCounts).containsExactly(1, 4, 8, 8);
+  }
+
+  @Test
   void largeValuesComeInBoundedBatches() {
     List<Column> columns = Fixture.columns("tags ARRAY<STRING>, blob BYTES");
     Random random = new Random(1);

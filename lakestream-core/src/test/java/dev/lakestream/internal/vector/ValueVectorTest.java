@@ -34,6 +34,26 @@ class ValueVectorTest {
   }
 
   @Test
+  void sharedBytesAreCopiedOnlyOnceASecondArrayComes() {
+    byte[] page = {1, 2, 3};
+    BytesVector vector = new BytesVector(0);
+    vector.appendNulls(2);
+    vector.appendShared(page, 1, 2);
+    vector.appendShared(page, 0, 3);
+    vector.appendNull();
+    vector.appendShared(page, 0, 1);
+    vector.truncate(5);
+    assertThat(vector.data()).isSameAs(page);
+    assertThat(vector.sizeInBytes()).isEqualTo(5 * 8 + 5);
+
+    vector.appendShared(new byte[] {4}, 0, 1);
+
+    assertThat(Vectors.toJava(vector)).containsExactly(null, null, "0203", "010203", null, "04");
+    assertThat(vector.sizeInBytes()).isEqualTo(6 * 8 + 6);
+    assertThat(page).containsExactly(1, 2, 3);
+  }
+
+  @Test
   void truncateDropsAnUnfinishedRowAndList() {
     StructVector rows = StructVector.of(ColumnParser.parse("n INT, a ARRAY<STRING>"), 0);
     rows.field(0).appendNull();
