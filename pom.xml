@@ -174,7 +174,6 @@
                 <exclude>com.google.j2objc:*</exclude>
                 <exclude>javax.annotation:*</exclude>
                 <exclude>org.checkerframework:*</exclude>
-                <exclude>org.jspecify:*</exclude>
               </excludes>
             </artifactSet>
             <filters>
@@ -294,6 +293,11 @@
               <relocation>
                 <pattern>com.google.</pattern>
                 <shadedPattern>${bundle.package}.com.google.</shadedPattern>
+              </relocation>
+              <relocation>
+                <!-- Read at run time, to tell which fields of a stored record may be null. -->
+                <pattern>org.jspecify.</pattern>
+                <shadedPattern>${bundle.package}.org.jspecify.</shadedPattern>
               </relocation>
               <relocation>
                 <pattern>com.kamikaze.</pattern>

@@ -13,18 +13,28 @@ public record StreamId(String namespace, String name) implements Serializable {
   /** The namespace that every warehouse has. */
   public static final String DEFAULT_NAMESPACE = "default";
 
-  private static final Pattern NAMESPACE = Pattern.compile("[\\p{L}\\p{M}\\p{N}_-]{1,249}");
-  private static final Pattern NAME = Pattern.compile("(?!\\.+$)[\\p{L}\\p{M}\\p{N}_.-]{1,249}");
+  /** The most characters that a namespace's name, or a stream's own, may have. */
+  public static final int MAX_NAME_LENGTH = 249;
+
+  private static final String LENGTH = "{1," + MAX_NAME_LENGTH + "}";
+  private static final Pattern NAMESPACE = Pattern.compile("[\\p{L}\\p{M}\\p{N}_-]" + LENGTH);
+  private static final Pattern NAME = Pattern.compile("(?!\\.+$)[\\p{L}\\p{M}\\p{N}_.-]" + LENGTH);
 
   public StreamId {
     if (!NAMESPACE.matcher(namespace).matches()) {
       throw INVALID.error(
-          "Cannot use the namespace name '%s'. Use 1 to 249 letters, digits, _ and -.", namespace);
+          "Cannot use the namespace name '%s'. Use 1 to %d letters, digits, _ and -.",
+          shown(namespace), MAX_NAME_LENGTH);
     }
     if (!NAME.matcher(name).matches()) {
       throw INVALID.error(
-          "Cannot use the stream name '%s'. Use 1 to 249 letters, digits, _, - and dots.", name);
+          "Cannot use the stream name '%s'. Use 1 to %d letters, digits, _, - and dots.",
+          shown(name), MAX_NAME_LENGTH);
     }
+  }
+
+  private static String shown(String name) {
+    return name.length() <= MAX_NAME_LENGTH ? name : name.substring(0, MAX_NAME_LENGTH) + "...";
   }
 
   /**

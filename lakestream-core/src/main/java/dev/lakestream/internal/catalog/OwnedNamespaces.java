@@ -7,10 +7,13 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.lakestream.api.LakestreamException;
 import dev.lakestream.api.StreamId;
+import dev.lakestream.internal.limit.Limit;
+import dev.lakestream.internal.limit.UserNames;
 import dev.lakestream.internal.store.Documents;
 import dev.lakestream.internal.store.Key;
 import dev.lakestream.internal.store.MetadataStore;
 import dev.lakestream.internal.store.Storage;
+import dev.lakestream.internal.store.StoredJson;
 import java.net.URLDecoder;
 import java.net.URLEncoder;
 import java.util.List;
@@ -58,7 +61,7 @@ public final class OwnedNamespaces implements Namespaces {
     // Making a stream id is what checks a name.
     String valid = new StreamId(name, "any").namespace();
     if (valid.equals(StreamId.DEFAULT_NAMESPACE)
-        || records.swap(key(valid), new Namespace(properties), MetadataStore.ABSENT).isEmpty()) {
+        || records.swap(key(valid), checked(name, properties), MetadataStore.ABSENT).isEmpty()) {
       throw ALREADY_EXISTS.error(
           "Namespace %s already exists. Use it, or choose another name.", name);
     }
@@ -69,7 +72,8 @@ public final class OwnedNamespaces implements Namespaces {
     records.update(
         key(name),
         current ->
-            new Namespace(
+            checked(
+                name,
                 change.apply(
                     current.map(Namespace::properties).orElseGet(() -> properties(name)))));
   }
@@ -87,6 +91,21 @@ public final class OwnedNamespaces implements Namespaces {
     storage.metadata().delete(key(name));
   }
 
+  private static Namespace checked(String name, Map<String, String> properties) {
+    properties.forEach(
+        (key, value) -> {
+          UserNames.check(key, Limit.OTHER_NAME, "property name");
+          if (value == null) {
+            throw INVALID.error(
+                "Property '%s' of namespace %s has no value. Give it one.", key, name);
+          }
+        });
+    Namespace record = new Namespace(properties);
+    Limit.CATALOG_RECORD_BYTES.check(
+        StoredJson.measure(record), "store the properties of namespace " + name);
+    return record;
+  }
+
   void require(String name) {
     if (!exists(name)) {
       throw missing(name);
@@ -94,6 +113,10 @@ public final class OwnedNamespaces implements Namespaces {
   }
 
   private Optional<Map<String, String>> findProperties(String name) {
+    // Each character may take two chars. The store would refuse a huge key less clearly.
+    if (name.length() > 2 * Limit.STREAM_NAME.most()) {
+      return Optional.empty();
+    }
     return records
         .find(key(name))
         .map(stored -> stored.value().properties())
@@ -105,7 +128,7 @@ public final class OwnedNamespaces implements Namespaces {
   private LakestreamException missing(String name) {
     return NOT_FOUND.error(
         "Namespace %s does not exist in warehouse %s. Create it first (CREATE DATABASE).",
-        name, storage.objects().uri(""));
+        UserNames.shown(name), storage.objects().uri(""));
   }
 
   private static Key key(String name) {

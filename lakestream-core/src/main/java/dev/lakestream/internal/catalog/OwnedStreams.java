@@ -130,7 +130,9 @@ public final class OwnedStreams implements Streams {
       throw taken(id);
     }
     StreamDescriptor defined = define(id, spec);
-    StreamDescriptor stream = withSettings(defined, defined.settings());
+    // Before the logs too, whose ids cost a write each.
+    StreamRules.checkSize(defined);
+    StreamDescriptor stream = StreamRules.checkSize(withSettings(defined, defined.settings()));
     tables.checkAvailable(stream);
     if (!records
         .update(key(id), current -> current.orElse(stream))
@@ -188,7 +190,8 @@ public final class OwnedStreams implements Streams {
                   }
                   StreamOptions.check(id, changed.options(), current.schema());
                   StreamOptions.checkChange(id, current.options(), changed.options());
-                  StreamDescriptor altered = withSettings(withColumns(current, edit), changed);
+                  StreamDescriptor altered =
+                      StreamRules.checkSize(withSettings(withColumns(current, edit), changed));
                   tables.checkAvailable(altered);
                   return altered;
                 })

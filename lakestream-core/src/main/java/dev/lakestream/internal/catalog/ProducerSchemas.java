@@ -6,6 +6,8 @@ import dev.lakestream.api.StreamId;
 import dev.lakestream.internal.codec.ExternalSchema;
 import dev.lakestream.internal.codec.ExternalSchema.SchemaType;
 import dev.lakestream.internal.codec.Format;
+import dev.lakestream.internal.limit.Limit;
+import dev.lakestream.internal.limit.UserNames;
 import dev.lakestream.internal.option.Option;
 import dev.lakestream.internal.registry.Subject;
 import dev.lakestream.internal.schema.Column;
@@ -51,6 +53,7 @@ final class ProducerSchemas {
       throw INVALID.error(
           "Cannot give stream %s both a 'schema' and a 'subject'. Remove one.", stream);
     }
+    name.ifPresent(given -> UserNames.check(given, Limit.OTHER_NAME, "subject name"));
     return name.map(given -> given.equals("auto") ? Subject.defaultName(stream.name()) : given);
   }
 

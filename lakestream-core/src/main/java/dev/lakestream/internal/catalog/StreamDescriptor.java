@@ -11,6 +11,7 @@ import dev.lakestream.internal.registry.Subject;
 import dev.lakestream.internal.schema.Column;
 import dev.lakestream.internal.schema.SchemaHistory;
 import dev.lakestream.internal.schema.StreamSchema;
+import dev.lakestream.internal.store.SelfChecking;
 import java.io.Serializable;
 import java.util.Collections;
 import java.util.List;
@@ -43,7 +44,7 @@ public record StreamDescriptor(
     boolean dropping,
     @Nullable Attachment attachment,
     @Nullable Subject subject)
-    implements Serializable {
+    implements Serializable, SelfChecking {
 
   private static final int FOLDER_NAME_LENGTH = 60;
 
@@ -52,6 +53,11 @@ public record StreamDescriptor(
     schemas = List.copyOf(schemas);
     options = Collections.unmodifiableMap(new TreeMap<>(options));
     attributes = Collections.unmodifiableMap(new TreeMap<>(attributes));
+  }
+
+  @Override
+  public void checkStored() {
+    StreamRules.checkStored(this);
   }
 
   public StreamRef ref() {

@@ -4,6 +4,7 @@ import static dev.lakestream.api.LakestreamException.Kind.INVALID;
 
 import dev.lakestream.api.StreamId;
 import dev.lakestream.internal.codec.Format;
+import dev.lakestream.internal.limit.Limit;
 import dev.lakestream.internal.option.Option;
 import dev.lakestream.internal.schema.Column;
 import dev.lakestream.internal.schema.StreamSchema;
@@ -36,9 +37,9 @@ public final class StreamOptions {
   }
 
   public static final Option<Integer> PARTITIONS =
-      Option.integer("partitions", 4, 1, 10_000)
+      Option.integer("partitions", 4, 1, Limit.PARTITIONS.most())
           .describedAs(
-              "1 to 10,000. It can be raised, unless the stream has a primary key, and never lowered.");
+              "Up to a [limit](limits.md). It can be raised, unless the stream has a primary key, and never lowered.");
   public static final Option<Format> FORMAT =
       Option.choice("format", Format.JSON)
           .describedAs(
@@ -146,6 +147,11 @@ public final class StreamOptions {
 
   static void check(StreamId stream, Map<String, String> options, StreamSchema schema) {
     Option.checkKnown(options.keySet(), KEYS, "stream " + stream);
+    checkValues(stream, options, schema);
+  }
+
+  /** Passes over options that it does not know, which a later release may have set. */
+  static void checkValues(StreamId stream, Map<String, String> options, StreamSchema schema) {
     ALL.forEach(option -> option.get(options));
     FORMAT.get(options).checkColumns(schema.columns());
     checkNames(stream, KEY_FIELDS, options, schema);

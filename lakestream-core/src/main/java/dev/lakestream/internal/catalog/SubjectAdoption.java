@@ -14,7 +14,6 @@ import dev.lakestream.internal.registry.SchemaRegistry.Version;
 import dev.lakestream.internal.registry.Subject;
 import dev.lakestream.internal.schema.Column;
 import dev.lakestream.internal.schema.StreamSchema;
-import dev.lakestream.internal.store.StoredJson;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
@@ -22,8 +21,7 @@ import java.util.Map;
 
 /** Turns a subject's versions, one after another, into a stream's schema versions or refusals. */
 final class SubjectAdoption {
-  // Every load reads the record whole, and a gRPC message holds 4 MiB.
-  private static final int MAX_RECORD_BYTES = 2 << 20;
+
   private static final int MAX_REASON_LENGTH = 500;
 
   private final SchemaRegistry registry;
@@ -126,10 +124,8 @@ final class SubjectAdoption {
             .altered(stream.logIds(), stream.settings().withOptions(options))
             .withSchema(next)
             .withSubject(subject().adopting(version, next.version(), type));
-    if (!stream.isAttached() && StoredJson.write(adopted).length > MAX_RECORD_BYTES) {
-      throw INVALID.error(
-          "With it the stream's schemas would take over %d MiB. Go on in a new stream, under a new subject.",
-          MAX_RECORD_BYTES >> 20);
+    if (!stream.isAttached()) {
+      StreamRules.checkSize(adopted);
     }
     stream = adopted;
     lineage = lineage.then(fields, next.columns());

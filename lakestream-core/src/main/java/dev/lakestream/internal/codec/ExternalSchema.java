@@ -7,6 +7,7 @@ import dev.lakestream.internal.codec.base.ExternalField;
 import dev.lakestream.internal.codec.base.ParsedSchema;
 import dev.lakestream.internal.codec.json.JsonSchema;
 import dev.lakestream.internal.codec.protobuf.ProtobufSchema;
+import dev.lakestream.internal.limit.Limit;
 import dev.lakestream.internal.schema.Column;
 import java.io.Serializable;
 import java.util.LinkedHashMap;
@@ -107,10 +108,18 @@ public record ExternalSchema(
   }
 
   private <T> T parsing(Supplier<T> parser) {
+    String action = "use the " + type + " schema";
+    Limit.SCHEMA_CHARACTERS.check(
+        text.length()
+            + references.stream().distinct().mapToLong(used -> used.text().length()).sum(),
+        action);
     try {
       return parser.get();
     } catch (IllegalArgumentException e) {
-      throw INVALID.error(e, "Cannot use the %s schema: %s. Correct it.", type, e.getMessage());
+      throw INVALID.error(e, "Cannot %s: %s. Correct it.", action, e.getMessage());
+    } catch (StackOverflowError e) {
+      // The libraries that parse the text recurse before we can count its levels.
+      throw INVALID.error("Cannot %s: %s.", action, Limit.SCHEMA_DEPTH.refusal());
     }
   }
 }

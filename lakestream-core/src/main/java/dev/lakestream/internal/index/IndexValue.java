@@ -4,6 +4,7 @@ import static dev.lakestream.api.LakestreamException.Kind.CORRUPT;
 import static dev.lakestream.api.LakestreamException.Kind.INVALID;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.lakestream.internal.store.StoredJson;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -111,6 +112,11 @@ public record IndexValue(
 
   /** Reads a value, passing over fields that it does not know. */
   public static IndexValue parse(byte[] bytes) {
+    return parse(bytes, "the index value");
+  }
+
+  /** The same. {@code source} names the record if its version is a newer one. */
+  public static IndexValue parse(byte[] bytes, String source) {
     refuseStringVersions(bytes);
     String location = "";
     FileType fileType = FileType.RAW;
@@ -128,7 +134,7 @@ public record IndexValue(
     while (in.hasNext()) {
       int field = in.nextField();
       switch (field) {
-        case VERSION -> checkVersion(in.int32());
+        case VERSION -> checkVersion(in.int32(), source);
         case LOCATION -> location = in.string();
         case FILE_TYPE -> fileType = isOne(in, "file type") ? FileType.PARQUET : FileType.RAW;
         case INDEX_TYPE -> singleLog = isOne(in, "index type");
@@ -176,7 +182,8 @@ public record IndexValue(
     }
   }
 
-  private static void checkVersion(int version) {
+  private static void checkVersion(int version, String source) {
+    StoredJson.checkVersion(version, SUPPORTED_VERSION, source);
     if (version != SUPPORTED_VERSION) {
       throw CORRUPT.error("the index value has version %d, and only 3 can be read", version);
     }

@@ -1,6 +1,7 @@
 package dev.lakestream.internal.journal;
 
 import dev.lakestream.internal.log.CompactedRange;
+import dev.lakestream.internal.store.SelfChecking;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -29,11 +30,20 @@ public record JournalEntry(
     long sweptBeforeMillis,
     long lastDataPosition,
     long lastDeadLetterPosition,
-    long lastRemovalPosition) {
+    long lastRemovalPosition)
+    implements SelfChecking {
 
   static final Change NO_FILES = new Change(Change.Kind.SWEEP, List.of(), List.of());
   static final JournalEntry EMPTY =
       new JournalEntry(0, null, NO_FILES, Map.of(), Map.of(), Map.of(), 0, 0, 0, 0);
+
+  /** A walk back along the chain must end, and pass over nothing. */
+  @Override
+  public void checkStored() {
+    SelfChecking.require(
+        previous == null ? position == 1 : previous.contains("/" + (position - 1) + "-"),
+        "it does not name the entry before it");
+  }
 
   public long compactedOffset(long logId) {
     return compactedOffsets.getOrDefault(logId, 0L);

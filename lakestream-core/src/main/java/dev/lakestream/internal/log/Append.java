@@ -1,9 +1,13 @@
 package dev.lakestream.internal.log;
 
+import static dev.lakestream.api.LakestreamException.Kind.CORRUPT;
+
 import dev.lakestream.internal.parquet.ParquetFooters;
 import dev.lakestream.internal.parquet.ParquetObject;
 import dev.lakestream.internal.store.Manifests;
 import dev.lakestream.internal.store.ObjectStore;
+import dev.lakestream.internal.store.SelfChecking;
+import dev.lakestream.internal.store.Signed;
 import java.util.ArrayList;
 import java.util.Base64;
 import java.util.List;
@@ -19,7 +23,16 @@ public record Append(String location, long baseOffset, long createdMillis) {
   private static final String FOOTER_KEY = "lakestream.appends";
 
   /** Each number is the difference from the one before it, which compresses to a byte or two. */
-  private record Footer(List<String> locations, List<Long> offsetSteps, List<Long> millisSteps) {}
+  private record Footer(
+      List<String> locations, @Signed List<Long> offsetSteps, @Signed List<Long> millisSteps)
+      implements SelfChecking {
+    @Override
+    public void checkStored() {
+      SelfChecking.require(
+          offsetSteps.size() == locations.size() && millisSteps.size() == locations.size(),
+          "its lists differ in length");
+    }
+  }
 
   public static Append of(IndexRecord record) {
     return new Append(record.location(), record.baseOffset(), record.createdMillis());
@@ -47,11 +60,13 @@ public record Append(String location, long baseOffset, long createdMillis) {
     }
     ParquetObject file = range.files().get(0);
     String text = ParquetFooters.metadata(objects, file).getOrDefault(FOOTER_KEY, "");
-    Footer footer =
-        Manifests.parse(
-            Base64.getDecoder().decode(text),
-            Footer.class,
-            "the footer of " + objects.uri(file.key()));
+    String source = "the footer of " + objects.uri(file.key());
+    Footer footer;
+    try {
+      footer = Manifests.parse(Base64.getDecoder().decode(text), Footer.class, source);
+    } catch (IllegalArgumentException e) {
+      throw CORRUPT.error(e, "Cannot read %s: it is damaged. Restore it from a backup.", source);
+    }
     List<Append> appends = new ArrayList<>();
     long offset = 0;
     long millis = 0;

@@ -12,22 +12,24 @@ import java.util.Map;
 public record CompactedExtras(long journalPosition, CompactedRange range) {
   static final String KEY = "lakestream.compacted";
 
-  static CompactedExtras parse(String text) {
-    return StoredJson.read(text.getBytes(UTF_8), CompactedExtras.class, "a compacted index record");
+  static CompactedExtras parse(String text, String source) {
+    return StoredJson.read(text.getBytes(UTF_8), CompactedExtras.class, source);
   }
 
   public IndexValue toIndexValue() {
     ParquetObject data = range.data();
-    return new IndexValue(
-        data == null ? "" : data.key(),
-        IndexValue.FileType.PARQUET,
-        true,
-        Math.toIntExact(range.endOffset() - range.startOffset()),
-        range.payloadBytes(),
-        range.payloadBytes(),
-        0,
-        1,
-        List.of(),
-        Map.of(KEY, new String(StoredJson.write(this), UTF_8)));
+    IndexValue value =
+        new IndexValue(
+            data == null ? "" : data.key(),
+            IndexValue.FileType.PARQUET,
+            true,
+            Math.toIntExact(range.endOffset() - range.startOffset()),
+            range.payloadBytes(),
+            range.payloadBytes(),
+            0,
+            1,
+            List.of(),
+            Map.of());
+    return IndexChecksum.seal(value, KEY, new String(StoredJson.write(this), UTF_8));
   }
 }

@@ -1,6 +1,7 @@
 package dev.lakestream.internal.log;
 
 import dev.lakestream.internal.parquet.ParquetObject;
+import dev.lakestream.internal.store.SelfChecking;
 import java.io.Serializable;
 import java.util.List;
 import java.util.Objects;
@@ -34,9 +35,16 @@ public record CompactedRange(
     int appendCount,
     long firstAppendMillis,
     long rawCount)
-    implements Serializable {
+    implements Serializable, SelfChecking {
 
   private static final int NO_SCHEMA = 0;
+
+  @Override
+  public void checkStored() {
+    SelfChecking.require(
+        startOffset < endOffset && endOffset - startOffset <= Integer.MAX_VALUE,
+        "a range has impossible offsets");
+  }
 
   /** Whether it is the result of {@link #withoutFiles}, and not a range that never had a record. */
   public boolean isDeleted() {

@@ -1,8 +1,9 @@
 package dev.lakestream.internal.log;
 
-import static dev.lakestream.api.LakestreamException.Kind.INVALID;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.lakestream.internal.limit.Limit;
+import dev.lakestream.internal.limit.UserNames;
 import dev.lakestream.internal.store.Documents;
 import dev.lakestream.internal.store.Key;
 import dev.lakestream.internal.store.Storage;
@@ -14,7 +15,6 @@ import java.util.TreeMap;
 
 /** A log's durable, named read positions. Each holds the next offset to read. */
 public final class Cursors {
-  private static final int MAX_NAME_LENGTH = 200;
 
   private final Storage storage;
   private final LogRef log;
@@ -54,11 +54,7 @@ public final class Cursors {
   }
 
   private Key key(String name) {
-    if (name.isEmpty() || name.length() > MAX_NAME_LENGTH) {
-      throw INVALID.error(
-          "Cannot use the cursor name '%s' on %s. Use 1 to %d characters.",
-          name, log, MAX_NAME_LENGTH);
-    }
+    UserNames.check(name, Limit.CURSOR_NAME, "cursor name");
     return Key.of(folder() + "/" + URLEncoder.encode(name, UTF_8));
   }
 }

@@ -24,26 +24,34 @@ public record IndexRecord(
     @Nullable CompactedExtras compacted) {
 
   static IndexRecord parse(LogRef log, MetadataStore.Entry entry) {
+    String source = "index record " + entry.key().path() + " of " + log;
     try {
-      IndexValue value = IndexValue.parse(entry.value());
+      IndexKey key = IndexKey.parse(entry.key());
+      IndexValue value = IndexValue.parse(entry.value(), source);
       String wal = value.extras().get(WalExtras.KEY);
       String compacted = value.extras().get(CompactedExtras.KEY);
-      return new IndexRecord(
-          IndexKey.parse(entry.key()),
-          value,
-          entry.version(),
-          entry.createdMillis(),
-          wal == null ? null : WalExtras.parse(wal),
-          compacted == null ? null : CompactedExtras.parse(compacted));
+      IndexRecord record =
+          new IndexRecord(
+              key,
+              value,
+              entry.version(),
+              entry.createdMillis(),
+              wal == null ? null : WalExtras.parse(wal, source),
+              compacted == null ? null : CompactedExtras.parse(compacted, source));
+      // Only now, since a newer version may have another checksum.
+      IndexChecksum.check(value);
+      if (record.baseOffset() < 0) {
+        throw CORRUPT.error("it has more records than its end offset");
+      }
+      return record;
     } catch (RuntimeException e) {
       if (e instanceof LakestreamException known && known.kind() != CORRUPT) {
         throw known;
       }
       throw CORRUPT.error(
           e,
-          "Cannot read index record %s of %s: it is damaged (%s). Restore the metadata store from a backup.",
-          entry.key().path(),
-          log,
+          "Cannot read %s: it is damaged (%s). Restore the metadata store from a backup.",
+          source,
           e.getMessage());
     }
   }

@@ -28,10 +28,14 @@ public final class TrimMarks {
    */
   private record Marks(long enforced, long next, long nextSinceMillis, long announced) {
     static Marks parse(Optional<MetadataStore.Entry> entry) {
-      String text = entry.map(found -> new String(found.value(), UTF_8)).orElse("0");
-      return text.startsWith("{")
-          ? StoredJson.read(text.getBytes(UTF_8), Marks.class, "a trim mark")
-          : new Marks(0, 0, 0, 0).enforcing(Long.parseLong(text));
+      return entry.map(Marks::parse).orElse(new Marks(0, 0, 0, 0));
+    }
+
+    private static Marks parse(MetadataStore.Entry entry) {
+      String text = new String(entry.value(), UTF_8);
+      return text.matches("[0-9]{1,18}")
+          ? new Marks(0, 0, 0, 0).enforcing(Long.parseLong(text))
+          : StoredJson.read(entry.value(), Marks.class, "metadata record " + entry.key().path());
     }
 
     Marks enforcing(long offset) {

@@ -24,9 +24,10 @@ public record WalExtras(
   static final String KEY = "lakestream.wal";
   private static final int VERSION = 1;
 
-  static WalExtras parse(String text) {
-    long[] numbers = Arrays.stream(text.split(",")).mapToLong(Long::parseLong).toArray();
-    StoredJson.checkVersion(Math.toIntExact(numbers[0]), VERSION, "a WAL index record");
+  static WalExtras parse(String text, String source) {
+    String[] fields = text.split(",", -1);
+    StoredJson.checkVersion(Long.parseLong(fields[0]), VERSION, source);
+    long[] numbers = Arrays.stream(fields).mapToLong(Long::parseLong).toArray();
     return new WalExtras(
         Math.toIntExact(numbers[1]),
         Math.toIntExact(numbers[2]),

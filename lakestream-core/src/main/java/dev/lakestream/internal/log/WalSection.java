@@ -1,6 +1,8 @@
 package dev.lakestream.internal.log;
 
 import dev.lakestream.internal.index.IndexValue;
+import dev.lakestream.internal.store.SelfChecking;
+import dev.lakestream.internal.store.Signed;
 import java.util.List;
 import java.util.Map;
 
@@ -21,14 +23,22 @@ public record WalSection(
     List<Integer> entryEnds,
     int position,
     int length,
-    int crc32c,
+    @Signed int crc32c,
     int schemaVersion,
     long minTimestamp,
-    long maxTimestamp) {
+    long maxTimestamp)
+    implements SelfChecking {
 
   /** The object store's key for a location. */
   public static String objectKey(String location) {
     return "wal/" + location;
+  }
+
+  @Override
+  public void checkStored() {
+    SelfChecking.require(!entryEnds.isEmpty() && recordCount() > 0, "a section has no records");
+    // Its constructor checks the entries.
+    IndexValue unused = toIndexValue(0, 0);
   }
 
   public int recordCount() {
@@ -39,16 +49,18 @@ public record WalSection(
     WalExtras extras =
         new WalExtras(
             position, crc32c, schemaVersion, minTimestamp, maxTimestamp, floor, deadlineMillis);
-    return new IndexValue(
-        location,
-        IndexValue.FileType.RAW,
-        singleLog,
-        recordCount(),
-        length,
-        objectDataSize,
-        -1,
-        entryEnds.size(),
-        entryEnds.size() == 1 ? List.of() : entryEnds,
-        Map.of(WalExtras.KEY, extras.toText()));
+    IndexValue value =
+        new IndexValue(
+            location,
+            IndexValue.FileType.RAW,
+            singleLog,
+            recordCount(),
+            length,
+            objectDataSize,
+            -1,
+            entryEnds.size(),
+            entryEnds.size() == 1 ? List.of() : entryEnds,
+            Map.of());
+    return IndexChecksum.seal(value, WalExtras.KEY, extras.toText());
   }
 }

@@ -3,6 +3,7 @@ package dev.lakestream.internal.option;
 import static dev.lakestream.api.LakestreamException.Kind.INVALID;
 import static java.util.Objects.requireNonNull;
 
+import dev.lakestream.internal.limit.UserNames;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.Collection;
@@ -119,7 +120,7 @@ public record Option<T>(
       if (!known.contains(key)) {
         throw INVALID.error(
             "Unknown option '%s' for %s. Remove it, or use one of: %s.",
-            key, owner, String.join(", ", new TreeSet<>(known)));
+            UserNames.shown(key), owner, String.join(", ", new TreeSet<>(known)));
       }
     }
   }
@@ -146,7 +147,8 @@ public record Option<T>(
     try {
       return parser.apply(text.strip());
     } catch (RuntimeException e) {
-      throw INVALID.error("Cannot set option '%s' to '%s'. It must be %s.", key, text, expected);
+      throw INVALID.error(
+          "Cannot set option '%s' to '%s'. It must be %s.", key, UserNames.shown(text), expected);
     }
   }
 

@@ -5,11 +5,14 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.core.type.TypeReference;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import dev.lakestream.internal.limit.Inflation;
+import dev.lakestream.internal.limit.Limit;
 import dev.lakestream.internal.log.IndexRecord;
 import dev.lakestream.internal.store.ObjectStore;
 import java.io.ByteArrayInputStream;
 import java.io.DataInputStream;
 import java.io.IOException;
+import java.io.InputStream;
 import java.util.ArrayList;
 import java.util.Base64;
 import java.util.List;
@@ -51,15 +54,20 @@ public record UrsaFile(String key, long lastOffset) {
   /** From each entry's base offset to its row, as the companion object beside the file has it. */
   NavigableMap<Long, Long> fetchRows(ObjectStore objects) {
     String companion = key.replaceFirst("\\.parquet$", ".index");
-    try (DataInputStream in =
-        new DataInputStream(
-            new GZIPInputStream(new ByteArrayInputStream(objects.get(companion))))) {
+    byte[] bytes = objects.get(companion);
+    Inflation.Source content = () -> new GZIPInputStream(new ByteArrayInputStream(bytes));
+    try (DataInputStream in = new DataInputStream(content.open())) {
+      Inflation.check(content, Limit.MANIFEST_BYTES);
       for (int length = in.readInt(); length != END_OF_BLOCKS; length = in.readInt()) {
         in.skipNBytes(length);
       }
       in.skipNBytes(Integer.BYTES);
-      // Reading to the end is what makes gzip check its checksum.
-      return JSON.readValue(in.readAllBytes(), new TypeReference<TreeMap<Long, Long>>() {});
+
+      TreeMap<Long, Long> rows = JSON.readValue((InputStream) in, new TypeReference<>() {});
+      if (rows == null || rows.values().stream().anyMatch(row -> row == null || row < 0)) {
+        throw new IOException("it does not map offsets to rows");
+      }
+      return rows;
     } catch (IOException e) {
       throw CORRUPT.error(
           e, "The companion file %s is damaged. Restore it from a backup.", objects.uri(companion));

@@ -7,6 +7,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.lakestream.internal.codec.ExternalSchema;
 import dev.lakestream.internal.codec.ExternalSchema.Reference;
 import dev.lakestream.internal.codec.ExternalSchema.SchemaType;
+import dev.lakestream.internal.limit.Limit;
 import java.net.URLEncoder;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -23,8 +24,8 @@ import java.util.stream.Stream;
 /** The reading part of Confluent's REST API. */
 public final class RegistryClient implements SchemaRegistry {
   private static final String WITH_DELETED = "?deleted=true";
-  private static final int MAX_REFERENCES = 200;
-  private static final int MAX_CHARACTERS = 4 << 20;
+  private static final int MAX_REFERENCES = Limit.SCHEMA_REFERENCES.most();
+  private static final int MAX_CHARACTERS = Limit.SCHEMA_CHARACTERS.most();
   private static final int CACHED_SCHEMAS = 256;
 
   private final RegistryRequests requests;
@@ -148,7 +149,7 @@ public final class RegistryClient implements SchemaRegistry {
   }
 
   private int integer(JsonNode value, String path) {
-    expect(value.isInt(), path);
+    expect(value.isInt() && value.intValue() >= 0, path);
     return value.intValue();
   }
 
@@ -159,6 +160,11 @@ public final class RegistryClient implements SchemaRegistry {
   }
 
   private static String versionsPath(String subject) {
+    // No escape keeps a server or a proxy from taking these for steps along the path.
+    if (subject.matches("\\.{0,2}")) {
+      throw INVALID.error(
+          "Cannot use the subject name '%s' in an address. Choose another.", subject);
+    }
     return "/subjects/" + encode(subject) + "/versions";
   }
 

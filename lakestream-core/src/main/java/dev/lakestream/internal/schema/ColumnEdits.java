@@ -4,6 +4,7 @@ import static dev.lakestream.api.LakestreamException.Kind.INVALID;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -151,10 +152,11 @@ public final class ColumnEdits {
     return fields.indexOf(field);
   }
 
-  /** Siblings differ in more than letter case. */
+  /** Siblings differ in more than letter case, but Java would take a dotless i for a dotted one. */
   private static @Nullable Column named(List<Column> fields, String name) {
     return fields.stream()
-        .filter(field -> field.name().equalsIgnoreCase(name))
+        .filter(
+            field -> field.name().toLowerCase(Locale.ROOT).equals(name.toLowerCase(Locale.ROOT)))
         .findFirst()
         .orElse(null);
   }

@@ -3,14 +3,14 @@ package dev.lakestream.internal.schema;
 import static dev.lakestream.api.LakestreamException.Kind.INVALID;
 
 import dev.lakestream.api.LakestreamException;
+import dev.lakestream.internal.limit.UserNames;
 import dev.lakestream.internal.schema.ColumnType.Kind;
-import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.Deque;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** Reads a SQL column list, such as {@code id BIGINT NOT NULL, tags ARRAY<STRING>}. */
@@ -20,16 +20,22 @@ public final class ColumnParser {
   private static final Map<String, String> ALIASES =
       Map.of("INTEGER", "INT", "BINARY", "BYTES", "STRUCT", "ROW", "TIMESTAMP_NTZ", "TIMESTAMP");
 
-  private final Deque<String> tokens = new ArrayDeque<>();
+  private final Matcher tokens;
+
+  /** The token that is read next; empty at the end. */
+  private String next = "";
+
+  private int fields;
 
   private ColumnParser(String sql) {
-    TOKEN.matcher(sql).results().forEach(match -> tokens.add(match.group()));
+    tokens = TOKEN.matcher(sql);
+    take();
   }
 
   public static List<Column> parse(String sql) {
     ColumnParser parser = new ColumnParser(sql);
     List<Column> columns = parser.columns(1);
-    if (!parser.tokens.isEmpty()) {
+    if (!parser.next.isEmpty()) {
       throw parser.expected("a comma");
     }
     return columns;
@@ -44,15 +50,16 @@ public final class ColumnParser {
   }
 
   private String name() {
-    if (!NAME.matcher(peek()).matches()) {
+    if (!NAME.matcher(next).matches()) {
       throw expected("a column name");
     }
-    String name = tokens.remove();
+    String name = take();
     return name.startsWith("`") ? name.substring(1, name.length() - 1).replace("``", "`") : name;
   }
 
   private ColumnType type(int depth) {
-    SchemaRules.checkDepth(peek(), depth);
+    SchemaRules.checkDepth(next, depth);
+    SchemaRules.checkFieldCount(++fields);
     Kind kind = kind();
     return switch (kind) {
       case DECIMAL -> decimal();
@@ -64,10 +71,10 @@ public final class ColumnParser {
   }
 
   private Kind kind() {
-    String word = peek().toUpperCase(Locale.ROOT);
+    String word = next.toUpperCase(Locale.ROOT);
     for (Kind kind : Kind.values()) {
       if (kind.name().equals(ALIASES.getOrDefault(word, word))) {
-        tokens.remove();
+        take();
         return kind;
       }
     }
@@ -111,10 +118,10 @@ public final class ColumnParser {
   }
 
   private int number() {
-    if (!peek().matches("[0-9]{1,4}")) {
+    if (!next.matches("[0-9]{1,4}")) {
       throw expected("a number");
     }
-    return Integer.parseInt(tokens.remove());
+    return Integer.parseInt(take());
   }
 
   private boolean nullable() {
@@ -125,14 +132,16 @@ public final class ColumnParser {
     return false;
   }
 
-  private String peek() {
-    return tokens.isEmpty() ? "" : tokens.element();
+  private String take() {
+    String taken = next;
+    next = tokens.find() ? tokens.group() : "";
+    return taken;
   }
 
   private boolean accept(String token) {
-    boolean found = peek().equalsIgnoreCase(token);
+    boolean found = next.equalsIgnoreCase(token);
     if (found) {
-      tokens.remove();
+      take();
     }
     return found;
   }
@@ -146,6 +155,6 @@ public final class ColumnParser {
   private LakestreamException expected(String what) {
     return INVALID.error(
         "Cannot read the column list: expected %s but found %s. Write it as in SQL: id BIGINT, tags ARRAY<STRING>.",
-        what, tokens.isEmpty() ? "its end" : "'" + peek() + "'");
+        what, next.isEmpty() ? "its end" : "'" + UserNames.shown(next) + "'");
   }
 }

@@ -94,6 +94,24 @@ public final class SchemaHistory {
         last.version() + 1, StreamSchema.numbered(proposed, new AtomicInteger(lastId)));
   }
 
+  /** Throws a runtime exception unless each version, taken alone, could have been made here. */
+  public static void checkStored(List<StreamSchema> versions) {
+    if (versions.isEmpty()) {
+      throw new IllegalArgumentException("it has no columns");
+    }
+    int expected = 1;
+    for (StreamSchema version : versions) {
+      SchemaRules.check(version.columns());
+      Set<Integer> ids = new HashSet<>();
+      if (version.version() != expected++
+          || !flatten(version.columns())
+              .allMatch(
+                  field -> field.id() > StreamColumns.LAST_RESERVED_ID && ids.add(field.id()))) {
+        throw new IllegalArgumentException("its schema versions or field ids are misnumbered");
+      }
+    }
+  }
+
   /** The fields at every depth. */
   public static Stream<Column> flatten(List<Column> fields) {
     return fields.stream()

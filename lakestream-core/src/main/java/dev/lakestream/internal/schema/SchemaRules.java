@@ -2,6 +2,8 @@ package dev.lakestream.internal.schema;
 
 import static dev.lakestream.api.LakestreamException.Kind.INVALID;
 
+import dev.lakestream.internal.limit.Limit;
+import dev.lakestream.internal.limit.UserNames;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
@@ -9,7 +11,6 @@ import java.util.Set;
 
 /** Which columns a stream may have. */
 final class SchemaRules {
-  private static final int MAX_DEPTH = 32;
 
   private SchemaRules() {}
 
@@ -18,17 +19,21 @@ final class SchemaRules {
       if (StreamColumns.isReserved(column.name())) {
         throw INVALID.error(
             "Cannot use the column name '%s': Iceberg's metadata columns and names that start with %s are reserved. Rename the column.",
-            column.name(), StreamColumns.PREFIX);
+            UserNames.shown(column.name()), StreamColumns.PREFIX);
       }
     }
     checkFields("", columns, 1, new HashSet<>());
   }
 
   static void checkDepth(String where, int depth) {
-    if (depth > MAX_DEPTH) {
+    if (depth > Limit.TYPE_DEPTH.most()) {
       throw INVALID.error(
-          "Cannot nest types more than %d deep, at '%s'. Flatten the column.", MAX_DEPTH, where);
+          "Cannot nest a type at '%s': %s.", UserNames.shown(where), Limit.TYPE_DEPTH.refusal());
     }
+  }
+
+  static void checkFieldCount(int fields) {
+    Limit.FIELDS.check(fields, "use the list of columns, counted at every depth");
   }
 
   private static void checkFields(
@@ -44,6 +49,8 @@ final class SchemaRules {
       if (field.name().isEmpty()) {
         throw INVALID.error("Cannot use an empty field name, at '%s'. Name the field.", path);
       }
+      UserNames.check(path, Limit.COLUMN_NAME, "column name");
+      checkFieldCount(paths.size() + 1);
       // Spark ignores case, and Iceberg finds nested fields by their dotted path.
       if (!paths.add(path.toLowerCase(Locale.ROOT))) {
         throw INVALID.error(
@@ -54,6 +61,16 @@ final class SchemaRules {
   }
 
   private static void checkType(String path, ColumnType type, int depth, Set<String> paths) {
+    int parts = type.children().size();
+    if (parts
+        != switch (type.kind()) {
+          case ROW -> parts;
+          case ARRAY -> 1;
+          case MAP -> 2;
+          default -> 0;
+        }) {
+      throw new IllegalArgumentException("column '" + path + "' has " + parts + " parts");
+    }
     switch (type.kind()) {
       case DECIMAL ->
           require(

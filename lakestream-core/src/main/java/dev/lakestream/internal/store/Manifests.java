@@ -1,11 +1,10 @@
 package dev.lakestream.internal.store;
 
-import static dev.lakestream.api.LakestreamException.Kind.CORRUPT;
-
+import dev.lakestream.internal.limit.Inflation;
+import dev.lakestream.internal.limit.Limit;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
-import java.io.InputStream;
 import java.io.OutputStream;
 import java.io.UncheckedIOException;
 import java.util.zip.GZIPInputStream;
@@ -24,9 +23,11 @@ public final class Manifests {
   }
 
   public static byte[] toBytes(Record manifest) {
+    byte[] json = StoredJson.write(manifest);
+    Limit.MANIFEST_BYTES.check(json.length, "store a manifest");
     ByteArrayOutputStream bytes = new ByteArrayOutputStream();
     try (OutputStream gzip = new GZIPOutputStream(bytes)) {
-      gzip.write(StoredJson.write(manifest));
+      gzip.write(json);
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
@@ -35,10 +36,13 @@ public final class Manifests {
 
   /** {@code source} says where the bytes are from, for errors. */
   public static <T extends Record> T parse(byte[] bytes, Class<T> type, String source) {
-    try (InputStream gzip = new GZIPInputStream(new ByteArrayInputStream(bytes))) {
-      return StoredJson.read(gzip.readAllBytes(), type, source);
+    Inflation.Source json = () -> new GZIPInputStream(new ByteArrayInputStream(bytes));
+    try {
+      // First the checksum, so that damage is never taken for a newer version.
+      Inflation.check(json, Limit.MANIFEST_BYTES);
     } catch (IOException e) {
-      throw CORRUPT.error(e, "Cannot read %s: it is damaged. Restore it from a backup.", source);
+      throw StoredJson.damaged(e, source, e.getMessage());
     }
+    return StoredJson.read(json, type, source);
   }
 }

@@ -1,5 +1,6 @@
 package dev.lakestream.internal.ursa;
 
+import static dev.lakestream.api.LakestreamException.Kind.CORRUPT;
 import static dev.lakestream.api.LakestreamException.Kind.NOT_FOUND;
 import static dev.lakestream.api.LakestreamException.Kind.UNAVAILABLE;
 
@@ -12,6 +13,7 @@ import dev.lakestream.internal.catalog.StreamSettings;
 import dev.lakestream.internal.catalog.StreamSpec;
 import dev.lakestream.internal.catalog.Streams;
 import dev.lakestream.internal.catalog.TopicSubjects;
+import dev.lakestream.internal.limit.Limit;
 import dev.lakestream.internal.schema.ColumnEdits;
 import dev.lakestream.internal.schema.StreamSchema;
 import dev.lakestream.internal.store.Key;
@@ -45,6 +47,19 @@ public final class UrsaStreams implements Streams {
   private record Listed(String namespace, String ursaName, JsonNode record) {
     String name() {
       return property("lakestream.kafka.topic.name").asText(ursaName);
+    }
+
+    /** Fails if its name or its count of partitions cannot be used. */
+    int partitions() {
+      String action = "open stream " + new StreamId(namespace, name()) + " of the attached cluster";
+      long count = record.path("partitions").asLong();
+      if (count < 1) {
+        throw CORRUPT.error(
+            "Cannot %s: its record gives no partitions. Check that the cluster runs Ursa 1.0.",
+            action);
+      }
+      Limit.PARTITIONS.check(count, action);
+      return (int) count;
     }
 
     long revision() {
@@ -96,7 +111,7 @@ public final class UrsaStreams implements Streams {
     return storage.retrying(
         () ->
             active(namespace, "").values().stream()
-                .filter(UrsaStreams::hasUsableName)
+                .filter(UrsaStreams::isUsable)
                 .map(this::describe)
                 .toList());
   }
@@ -140,9 +155,9 @@ public final class UrsaStreams implements Streams {
                 TreeMap::new));
   }
 
-  private static boolean hasUsableName(Listed listed) {
+  private static boolean isUsable(Listed listed) {
     try {
-      return new StreamId(listed.namespace(), listed.name()).name().equals(listed.name());
+      return listed.partitions() > 0;
     } catch (LakestreamException e) {
       LOG.warn("Not listing a stream of the attached cluster. {}", e.getMessage());
       return false;
@@ -150,7 +165,7 @@ public final class UrsaStreams implements Streams {
   }
 
   private StreamDescriptor describe(Listed listed) {
-    int partitions = listed.record().path("partitions").asInt();
+    int partitions = listed.partitions();
     List<Long> logIds =
         storage.inParallel(
             IntStream.range(0, partitions).boxed().toList(),
@@ -182,6 +197,7 @@ public final class UrsaStreams implements Streams {
         .get(Key.of("/streams/" + logName))
         .map(UrsaJson::read)
         .filter(log -> !log.path("deleted").asBoolean() && log.path("streamId").isIntegralNumber())
+        .filter(log -> log.path("streamId").asLong() >= 0)
         .filter(log -> log.path("registrationIncarnationId").equals(stream.path("_incarnationId")))
         .filter(log -> log.path("registrationOwnerToken").equals(stream.path("_ownerToken")))
         .filter(

@@ -6,11 +6,14 @@ import static dev.lakestream.internal.wal.BatchReader.MAX_BATCH_BYTES;
 import com.github.luben.zstd.Zstd;
 import com.github.luben.zstd.ZstdException;
 import com.github.luben.zstd.ZstdInputStreamNoFinalizer;
+import dev.lakestream.internal.limit.Inflation;
+import dev.lakestream.internal.limit.Limit;
 import dev.lakestream.internal.vector.ByteBuilder;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
-import java.io.InputStream;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.List;
 import java.util.zip.GZIPInputStream;
 import net.jpountz.lz4.LZ4Exception;
 import org.xerial.snappy.Snappy;
@@ -28,6 +31,8 @@ final class BatchCodecs {
 
   /** At best, a block of four bytes repeats one byte 128 Ki times. */
   private static final long ZSTD_MAX_RATIO = 32 << 10;
+
+  private static final int USUAL_RATIO = 16;
 
   private BatchCodecs() {}
 
@@ -54,7 +59,8 @@ final class BatchCodecs {
     try {
       return switch (codec) {
         case NONE -> Arrays.copyOfRange(data, start, start + checkSize(length));
-        case GZIP -> drain(new GZIPInputStream(new ByteArrayInputStream(data, start, length)));
+        case GZIP ->
+            drain(() -> new GZIPInputStream(new ByteArrayInputStream(data, start, length)));
         case SNAPPY -> snappy(data, start, length);
         case LZ4 -> Lz4Frames.decompress(data, start, length);
         case ZSTD -> zstd(data, start, length);
@@ -68,7 +74,7 @@ final class BatchCodecs {
   /** Returns a size of decompressed records, once it is known to be within the limit. */
   static int checkSize(long bytes) {
     if (bytes < 0 || bytes > MAX_BATCH_BYTES) {
-      throw CORRUPT.error("a batch holds more than the limit of %d bytes", MAX_BATCH_BYTES);
+      throw CORRUPT.error("a batch cannot be read: %s", Limit.BATCH_BYTES.refusal());
     }
     return (int) bytes;
   }
@@ -85,7 +91,11 @@ final class BatchCodecs {
     if (size > ZSTD_MAX_RATIO * length) {
       throw CORRUPT.error("a zstd frame of %d bytes claims to hold %d", length, size);
     }
-    byte[] records = new byte[checkSize(size)];
+    // A large size is believed only if the frame is large too.
+    if (checkSize(size) > Math.max(Inflation.SMALL_BYTES, (long) USUAL_RATIO * length)) {
+      return zstdStream(data, start, length);
+    }
+    byte[] records = new byte[(int) size];
     try {
       Zstd.decompressByteArray(records, 0, records.length, data, start, length);
       return records;
@@ -96,7 +106,8 @@ final class BatchCodecs {
   }
 
   private static byte[] zstdStream(byte[] data, int start, int length) throws IOException {
-    return drain(new ZstdInputStreamNoFinalizer(new ByteArrayInputStream(data, start, length)));
+    return drain(
+        () -> new ZstdInputStreamNoFinalizer(new ByteArrayInputStream(data, start, length)));
   }
 
   /**
@@ -104,38 +115,41 @@ final class BatchCodecs {
    * reads both, but allocates whatever size a block claims.
    */
   private static byte[] snappy(byte[] data, int start, int length) throws IOException {
-    ByteBuilder out = new ByteBuilder(0);
-    byte[] magic = SnappyCodec.getMagicHeader();
-    if (Arrays.equals(
-        data, start, start + Math.min(length, magic.length), magic, 0, magic.length)) {
-      ByteCursor in = new ByteCursor("a snappy stream", data, start, length);
-      in.take(SnappyCodec.headerSize());
-      while (in.remaining() > 0) {
-        int blockLength = in.int32();
-        snappyBlock(data, in.take(blockLength), blockLength, out);
+    List<Block> blocks = snappyBlocks(data, start, length);
+    long size = 0;
+    for (Block block : blocks) {
+      if (!Snappy.isValidCompressedBuffer(data, block.start(), block.length())) {
+        throw CORRUPT.error("a batch holds a malformed snappy block");
       }
-    } else {
-      snappyBlock(data, start, length, out);
+      size += checkSize(Snappy.uncompressedLength(data, block.start(), block.length()));
     }
-    return out.toArray();
+    byte[] records = new byte[checkSize(size)];
+    int position = 0;
+    for (Block block : blocks) {
+      position += Snappy.uncompress(data, block.start(), block.length(), records, position);
+    }
+    return records;
   }
 
-  private static void snappyBlock(byte[] data, int start, int length, ByteBuilder out)
-      throws IOException {
-    if (!Snappy.isValidCompressedBuffer(data, start, length)) {
-      throw CORRUPT.error("a batch holds a malformed snappy block");
+  private record Block(int start, int length) {}
+
+  private static List<Block> snappyBlocks(byte[] data, int start, int length) {
+    byte[] magic = SnappyCodec.getMagicHeader();
+    if (!Arrays.equals(
+        data, start, start + Math.min(length, magic.length), magic, 0, magic.length)) {
+      return List.of(new Block(start, length));
     }
-    int size = checkSize(Snappy.uncompressedLength(data, start, length));
-    int end = checkSize((long) out.size() + size);
-    Snappy.uncompress(data, start, length, out.reserve(size), out.size());
-    out.setSize(end);
+    ByteCursor in = new ByteCursor("a snappy stream", data, start, length);
+    in.take(SnappyCodec.headerSize());
+    List<Block> blocks = new ArrayList<>();
+    while (in.remaining() > 0) {
+      int blockLength = in.int32();
+      blocks.add(new Block(in.take(blockLength), blockLength));
+    }
+    return blocks;
   }
 
-  private static byte[] drain(InputStream stream) throws IOException {
-    try (stream) {
-      byte[] records = stream.readNBytes(MAX_BATCH_BYTES + 1);
-      checkSize(records.length);
-      return records;
-    }
+  private static byte[] drain(Inflation.Source source) throws IOException {
+    return Inflation.read(source, Limit.BATCH_BYTES);
   }
 }

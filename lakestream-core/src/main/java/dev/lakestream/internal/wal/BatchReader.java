@@ -2,6 +2,7 @@ package dev.lakestream.internal.wal;
 
 import static dev.lakestream.api.LakestreamException.Kind.CORRUPT;
 
+import dev.lakestream.internal.limit.Limit;
 import dev.lakestream.internal.vector.BytesVector;
 import dev.lakestream.internal.vector.ListVector;
 import dev.lakestream.internal.vector.LongVector;
@@ -14,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 /** Reads Kafka batches that lie back to back, and gives their records offsets in sequence. */
 public final class BatchReader {
   /** The most that the records of one batch may take once decompressed. */
-  public static final int MAX_BATCH_BYTES = 256 << 20;
+  public static final int MAX_BATCH_BYTES = Limit.BATCH_BYTES.most();
 
   private static final int MIN_RECORD_BYTES = 7;
 
@@ -76,6 +77,7 @@ public final class BatchReader {
     if (count > records.length / MIN_RECORD_BYTES) {
       throw CORRUPT.error("a batch claims %d records in %d bytes", count, records.length);
     }
+    checkItems(count);
     LongVector offsets = new LongVector(count);
     LongVector timestamps = new LongVector(count);
     BytesVector keys = BytesVector.over(records, count);
@@ -110,6 +112,13 @@ public final class BatchReader {
     return new RecordBatch(offsets, timestamps, keys, values, headers, header.isLogAppendTime());
   }
 
+  /** An item takes far more room in vectors than it may in the batch. */
+  private static void checkItems(long count) {
+    if (count > Limit.BATCH_ITEMS.most()) {
+      throw CORRUPT.error("a batch cannot be read: %s", Limit.BATCH_ITEMS.refusal());
+    }
+  }
+
   private static void readField(ByteCursor in, BytesVector target) {
     long length = in.signedVarint();
     if (length == -1) {
@@ -129,6 +138,8 @@ public final class BatchReader {
       throw CORRUPT.error("a record claims %d headers", count);
     }
     StructVector pairs = (StructVector) headers.elements();
+    checkItems(count);
+    checkItems(pairs.size() + count);
     BytesVector keys = (BytesVector) pairs.field(0);
     BytesVector values = (BytesVector) pairs.field(1);
     for (long i = 0; i < count; i++) {

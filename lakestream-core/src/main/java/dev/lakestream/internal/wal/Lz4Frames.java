@@ -2,6 +2,7 @@ package dev.lakestream.internal.wal;
 
 import static dev.lakestream.api.LakestreamException.Kind.CORRUPT;
 
+import dev.lakestream.internal.limit.Inflation;
 import dev.lakestream.internal.vector.ByteBuilder;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
@@ -41,6 +42,8 @@ final class Lz4Frames {
   private static final int HEADER_BYTES = Integer.BYTES + DESCRIPTOR_BYTES + 1;
   private static final long MAX_RATIO = 255;
 
+  private static final long UNKNOWN_SIZE = -1;
+
   private Lz4Frames() {}
 
   /** Appends a frame that gives its content's size, so that a reader allocates once. */
@@ -74,6 +77,10 @@ final class Lz4Frames {
 
   /** Passes over the frame's own checksums, because the batch's CRC covers the same bytes. */
   static byte[] decompress(byte[] data, int start, int length) {
+    return decompress(data, start, length, UNKNOWN_SIZE);
+  }
+
+  private static byte[] decompress(byte[] data, int start, int length, long measuredSize) {
     ByteCursor in = new ByteCursor("an LZ4 frame", data, start, length);
     int magic = Integer.reverseBytes(in.int32());
     int flags = in.int8();
@@ -81,15 +88,19 @@ final class Lz4Frames {
       throw CORRUPT.error("a batch does not hold an LZ4 frame of independent blocks");
     }
     int blockSize = blockSize(in.int8());
-    boolean sized = (flags & CONTENT_SIZE) != 0;
+    boolean stated = (flags & CONTENT_SIZE) != 0;
+    boolean sized = stated || measuredSize != UNKNOWN_SIZE;
     int limit =
-        sized ? BatchCodecs.checkSize(Long.reverseBytes(in.int64())) : BatchReader.MAX_BATCH_BYTES;
+        sized
+            ? BatchCodecs.checkSize(stated ? Long.reverseBytes(in.int64()) : measuredSize)
+            : BatchReader.MAX_BATCH_BYTES;
     if (sized && limit > MAX_RATIO * length) {
       throw CORRUPT.error("an LZ4 frame of %d bytes claims to hold %d", length, limit);
     }
     in.take(1); // header checksum
 
     ByteBuilder out = new ByteBuilder(sized ? limit : 0);
+    long forgotten = 0;
     int block;
     while ((block = Integer.reverseBytes(in.int32())) != 0) {
       int stored = block & ~UNCOMPRESSED;
@@ -104,6 +115,11 @@ final class Lz4Frames {
         throw CORRUPT.error("an LZ4 block has %d bytes where %d are allowed", stored, room);
       }
       in.take((flags & BLOCK_CHECKSUMS) == 0 ? 0 : Integer.BYTES);
+      // A large frame of no stated size is only measured at first.
+      if (!sized && out.size() > Inflation.SMALL_BYTES) {
+        forgotten = BatchCodecs.checkSize(forgotten + out.size());
+        out.setSize(0);
+      }
     }
     in.take((flags & CONTENT_CHECKSUM) == 0 ? 0 : Integer.BYTES);
     if (in.remaining() > 0) {
@@ -111,6 +127,9 @@ final class Lz4Frames {
     }
     if (sized && out.size() != limit) {
       throw CORRUPT.error("an LZ4 frame claims %d bytes but holds %d", limit, out.size());
+    }
+    if (forgotten > 0) {
+      return decompress(data, start, length, forgotten + out.size());
     }
     return sized ? out.array() : out.toArray();
   }

@@ -2,6 +2,7 @@ package dev.lakestream.internal.wal;
 
 import static dev.lakestream.api.LakestreamException.Kind.CORRUPT;
 
+import dev.lakestream.internal.store.StoredJson;
 import dev.lakestream.internal.vector.ByteBuilder;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
@@ -113,6 +114,15 @@ public final class WalObject {
       throw CORRUPT.error("the WAL object has no entries of log %d", logId);
     }
     return List.copyOf(found);
+  }
+
+  /** Refuses an object of a newer layout, given any start of it. {@code source} names it. */
+  public static void checkVersion(byte[] head, String source) {
+    int version = head.length < 2 * Integer.BYTES ? 0 : ByteBuffer.wrap(head).getInt(Integer.BYTES);
+    // The layout has no magic number, so a large one means that this is no WAL object.
+    if (version <= Byte.MAX_VALUE) {
+      StoredJson.checkVersion(version, VERSION, source);
+    }
   }
 
   /** The logs that an object holds, from any start of it that includes the index block. */

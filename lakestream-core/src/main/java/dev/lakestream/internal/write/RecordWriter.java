@@ -12,9 +12,6 @@ public interface RecordWriter extends AutoCloseable {
   /** Lets the writer choose: by the key's hash as Kafka does, or one partition for each flush. */
   int ANY_PARTITION = -1;
 
-  /** The most bytes of key, value and headers that one record may have. */
-  int MAX_RECORD_BYTES = 32 << 20;
-
   /**
    * Copies the record into the writer's buffer. Blocks while too many uploads are in flight.
    *

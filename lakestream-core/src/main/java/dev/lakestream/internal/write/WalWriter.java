@@ -9,6 +9,7 @@ import dev.lakestream.api.LakestreamException;
 import dev.lakestream.api.Position;
 import dev.lakestream.internal.catalog.Attachment;
 import dev.lakestream.internal.catalog.StreamDescriptor;
+import dev.lakestream.internal.limit.Limit;
 import dev.lakestream.internal.store.Futures;
 import dev.lakestream.internal.store.Storage;
 import dev.lakestream.internal.store.Waits;
@@ -175,10 +176,10 @@ public final class WalWriter implements RecordWriter {
       byte[] value = headers.get(i).value();
       bytes += 2 + headers.get(i).key().getBytes(UTF_8).length + (value == null ? 0 : value.length);
     }
-    if (bytes > MAX_RECORD_BYTES) {
-      throw INVALID.error(
-          "Cannot write a record of %d bytes to stream %s: the limit is %d. Split it, or store it elsewhere and write a reference.",
-          bytes, stream.id(), MAX_RECORD_BYTES);
+    if (bytes > Limit.RECORD_BYTES.most() || headers.size() > Limit.RECORD_HEADERS.most()) {
+      String action = "write a record of " + bytes + " bytes to stream " + stream.id();
+      Limit.RECORD_BYTES.check(bytes, action);
+      Limit.RECORD_HEADERS.check(headers.size(), action);
     }
     if (timestampMillis < 0 || timestampMillis > LAST_TIMESTAMP) {
       throw INVALID.error(

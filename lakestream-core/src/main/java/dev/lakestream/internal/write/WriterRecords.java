@@ -5,6 +5,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.lakestream.api.LakestreamException;
 import dev.lakestream.internal.catalog.StreamDescriptor;
 import dev.lakestream.internal.catalog.Streams;
+import dev.lakestream.internal.limit.Limit;
+import dev.lakestream.internal.limit.UserNames;
 import dev.lakestream.internal.store.Documents;
 import dev.lakestream.internal.store.Key;
 import dev.lakestream.internal.store.Manifests;
@@ -39,6 +41,7 @@ final class WriterRecords {
   }
 
   static String keyOfNamed(String name) {
+    UserNames.check(name, Limit.OTHER_NAME, "writer name");
     return NAMED + "/" + URLEncoder.encode(name, UTF_8);
   }
 

@@ -1,5 +1,6 @@
 package dev.lakestream.internal.write;
 
+import dev.lakestream.internal.store.Signed;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.UUID;
@@ -13,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  * @param unfinished that decision, until all its records are visible
  * @param leases when each undecided write's lease ends
  */
-record WriterState(long epoch, @Nullable Decision unfinished, Map<UUID, Long> leases) {
+record WriterState(@Signed long epoch, @Nullable Decision unfinished, Map<UUID, Long> leases) {
   static final WriterState NEW = new WriterState(-1, null, Map.of());
 
   record Decision(UUID write, long decidedMillis) {}

@@ -95,14 +95,14 @@ class AvroTest {
       'string' | 04 c080 | invalid UTF-8
       ['null','int'] | 04 | there is no union branch 2
       {'type':'enum','name':'E','symbols':['A']} | 01 | there is no enum symbol -1
-      {'type':'array','items':'null'} | feffffffffffffff7f 00 | over 1024 array items that take no bytes
+      {'type':'array','items':'null'} | feffffffffffffff7f 00 | 1,024 array items that take no bytes
       {'type':'array','items':'int'} | feffffffffffffff7f 00 | field 'c[1]': the bytes end too early
       {'type':'array','items':'int'} | 01 7e 00 00 | a block claims 63 bytes
       {'type':'map','values':'int'} | 04 026102 026104 00 | the map key is repeated
       {'type':'bytes','logicalType':'decimal','precision':2} | 02 64 | 100 does not fit DECIMAL(2,0)
       {'type':'bytes','logicalType':'decimal','precision':38} | 22 0100000000000000000000000000000000 | out of range
       {'type':'long','logicalType':'timestamp-millis'} | feffffffffffffff7f | out of range
-      'R' | "" | nests more than 1000 deep
+      'R' | "" | limit of 1,000 levels
       {'type':'array','items':'R'} | 02 02 | the bytes end too early
       """)
   void refusesToRead(String avro, String bytes, String cause) {
@@ -132,7 +132,8 @@ class AvroTest {
     assertThat(list.sql()).isEqualTo("n INT NOT NULL, next BYTES");
     list.assertPair("{'n':1,'next':'BAIGAA=='}", hex("0202 0402 0600"));
     assertThat(list.decode(hex("0202".repeat(499) + "0200")).size()).isOne();
-    assertThat(list.refusal(hex("0202".repeat(100_000) + "0200"))).contains("field 'next'", "deep");
+    assertThat(list.refusal(hex("0202".repeat(100_000) + "0200")))
+        .contains("field 'next'", "limit");
   }
 
   @Test

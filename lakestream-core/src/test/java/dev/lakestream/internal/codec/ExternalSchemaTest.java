@@ -148,6 +148,6 @@ class ExternalSchemaTest {
     assertFails(
         INVALID,
         () -> ExternalSchema.of(SchemaType.PROTOBUF, text).columns(),
-        "more than 20000 fields");
+        "limit of 20,000 fields");
   }
 }

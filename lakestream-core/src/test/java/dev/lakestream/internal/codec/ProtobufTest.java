@@ -155,10 +155,10 @@ class ProtobufTest {
   @Test
   void boundsNestingThatNoSchemaBounds() {
     CodecFixture codec = message(3, "google.protobuf.ListValue c = 1;");
-    assertThat(codec.refusal(hex("13".repeat(100_000)))).contains("nests more than 100 deep");
+    assertThat(codec.refusal(hex("13".repeat(100_000)))).contains("limit of 100 levels");
     String deepest = "[".repeat(100) + "]".repeat(100);
     assertThat(codec.read(codec.write("{'c':'" + deepest + "'}"))).contains(deepest);
-    assertThat(codec.writeRefusal("{'c':'[" + deepest + "]'}")).contains("deep");
+    assertThat(codec.writeRefusal("{'c':'[" + deepest + "]'}")).contains("limit");
 
     var list = com.google.protobuf.ListValue.newBuilder();
     for (int depth = 0; depth < 100; depth++) {
@@ -166,7 +166,7 @@ class ProtobufTest {
       list = com.google.protobuf.ListValue.newBuilder().addValues(value);
     }
     var inFieldOne = com.google.protobuf.BytesValue.of(list.build().toByteString());
-    assertThat(codec.refusal(inFieldOne.toByteArray())).contains("deep");
+    assertThat(codec.refusal(inFieldOne.toByteArray())).contains("limit");
   }
 
   @Test

@@ -79,7 +79,7 @@ class IndexValueTest {
 
   @Example
   void namesWhatIsWrong() {
-    assertCorrupt(hex(VALUE_HEX.replace("0803 ", "0804 ")), "version 4");
+    assertCorrupt(hex(VALUE_HEX.replace("0803 ", "0802 ")), "version 2");
     assertCorrupt(hex(VALUE_HEX.replace("1800", "")), "lacks field 3");
     assertCorrupt(hex(VALUE_HEX.replace("1800", "1802")), "file type 2");
     assertCorrupt(hex(VALUE_HEX.replace("4803", "4802")), "3 entry offsets for 2 entries");
@@ -122,7 +122,11 @@ class IndexValueTest {
       try {
         assertThat(IndexValue.parse(flipped).recordCount()).isEqualTo(170 * 170);
       } catch (LakestreamException e) {
-        assertThat(e.kind()).isEqualTo(Kind.CORRUPT);
+        assertThat(e.kind())
+            .isEqualTo(
+                e.getMessage().contains("Upgrade")
+                    ? LakestreamException.Kind.INVALID
+                    : LakestreamException.Kind.CORRUPT);
       }
     }
   }

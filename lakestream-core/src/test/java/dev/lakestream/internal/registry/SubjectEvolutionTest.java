@@ -207,7 +207,7 @@ class SubjectEvolutionTest extends RegistryTest {
     int huge = registry.register(SUBJECT, "AVRO", avroRecord(ID) + " ".repeat(3 << 20));
     write(stream, framed(huge, 2));
 
-    assertThat(read(stream)).singleElement().asString().contains("over 2 MiB");
+    assertThat(read(stream)).singleElement().asString().contains("limit of 2 MiB");
     assertThat(stored(stream).subject().texts()).hasSize(1);
   }
 }

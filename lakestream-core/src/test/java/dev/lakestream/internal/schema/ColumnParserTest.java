@@ -57,6 +57,6 @@ class ColumnParserTest {
   @Test
   void refusesEndlessNestingBeforeTheStackOverflows() {
     assertThatThrownBy(() -> ColumnParser.parse("a " + "ARRAY<".repeat(50_000)))
-        .hasMessageContaining("more than 32 deep");
+        .hasMessageContaining("limit of 32 levels");
   }
 }

@@ -118,7 +118,7 @@ class BatchDamageTest {
   @Test
   void doesNotAllocateWhatAFrameMerelyClaims() {
     ByteBuffer lz4 = ByteBuffer.wrap(body(ours(sample(RECORDS), Compression.LZ4).payload()));
-    lz4.order(ByteOrder.LITTLE_ENDIAN).putLong(6, 200 << 20);
+    lz4.order(ByteOrder.LITTLE_ENDIAN).putLong(6, 50 << 20);
     assertCorrupt(() -> read(around(lz4.array(), CompressionType.LZ4, 1)), "claims to hold");
     lz4.putLong(6, 1L << 40);
     assertCorrupt(() -> read(around(lz4.array(), CompressionType.LZ4, 1)), "limit");

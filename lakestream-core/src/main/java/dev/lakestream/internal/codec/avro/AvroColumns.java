@@ -35,13 +35,22 @@ final class AvroColumns {
           expansion.unfold(
               schema, ExternalField.of(ColumnType.BYTES), () -> record(schema, topLevel));
       case UNION -> union(schema, topLevel);
-      case ARRAY -> ExternalField.array(field(schema.getElementType(), false));
-      case MAP ->
-          ExternalField.map(
-              ExternalField.of(ColumnType.STRING), field(schema.getValueType(), false));
+      case ARRAY, MAP -> collection(schema);
       case NULL -> ExternalField.PLACEHOLDER;
       default -> ExternalField.of(scalar(schema));
     };
+  }
+
+  /** It counts as a level too, or a chain of named types could nest these without bound. */
+  private ExternalField collection(Schema schema) {
+    expansion.enter(schema);
+    ExternalField field =
+        schema.getType() == Schema.Type.ARRAY
+            ? ExternalField.array(field(schema.getElementType(), false))
+            : ExternalField.map(
+                ExternalField.of(ColumnType.STRING), field(schema.getValueType(), false));
+    expansion.leave(schema, 0);
+    return field;
   }
 
   private ExternalField record(Schema schema, boolean topLevel) {

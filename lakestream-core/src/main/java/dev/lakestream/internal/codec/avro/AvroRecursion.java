@@ -2,6 +2,7 @@ package dev.lakestream.internal.codec.avro;
 
 import dev.lakestream.internal.codec.base.BinaryInput;
 import dev.lakestream.internal.codec.base.Misfit;
+import dev.lakestream.internal.limit.Limit;
 import dev.lakestream.internal.vector.ByteBuilder;
 import dev.lakestream.internal.vector.BytesVector;
 import dev.lakestream.internal.vector.ValueVector;
@@ -10,7 +11,7 @@ import org.apache.avro.Schema;
 
 /** A record inside a record of its own type. No column could hold it, so its bytes are kept. */
 final class AvroRecursion implements AvroValue {
-  private static final int MAX_DEPTH = 1000;
+  private static final int MAX_DEPTH = Limit.AVRO_DEPTH.most();
 
   private final Schema record;
   private final Blocks blocks;
@@ -41,7 +42,7 @@ final class AvroRecursion implements AvroValue {
 
   private void skip(Schema schema, BinaryInput in, int depth) {
     if (depth > MAX_DEPTH) {
-      throw new Misfit("it nests more than " + MAX_DEPTH + " deep");
+      throw new Misfit(Limit.AVRO_DEPTH.refusal());
     }
     switch (schema.getType()) {
       case RECORD -> {

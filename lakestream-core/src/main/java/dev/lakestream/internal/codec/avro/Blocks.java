@@ -2,13 +2,14 @@ package dev.lakestream.internal.codec.avro;
 
 import dev.lakestream.internal.codec.base.BinaryInput;
 import dev.lakestream.internal.codec.base.Misfit;
+import dev.lakestream.internal.limit.Limit;
 
 /**
  * The blocks that arrays and maps are written in. A count is never trusted: items are read until
  * the bytes run out, and those that take no bytes, such as nulls, are limited for each record.
  */
 final class Blocks {
-  private static final int MAX_EMPTY_ITEMS = 1024;
+  private static final int MAX_EMPTY_ITEMS = Limit.AVRO_EMPTY_ITEMS.most();
 
   private int emptyItems;
 
@@ -32,8 +33,7 @@ final class Blocks {
 
   void countItem(int bytes) {
     if (bytes == 0 && ++emptyItems > MAX_EMPTY_ITEMS) {
-      throw new Misfit(
-          "the record has over " + MAX_EMPTY_ITEMS + " array items that take no bytes");
+      throw new Misfit(Limit.AVRO_EMPTY_ITEMS.refusal());
     }
   }
 }

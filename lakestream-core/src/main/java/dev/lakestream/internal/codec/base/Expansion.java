@@ -1,5 +1,6 @@
 package dev.lakestream.internal.codec.base;
 
+import dev.lakestream.internal.limit.Limit;
 import java.util.Collections;
 import java.util.IdentityHashMap;
 import java.util.Set;
@@ -10,8 +11,6 @@ import java.util.function.Supplier;
  * short text whose types use each other so often that its columns would fill the heap.
  */
 public final class Expansion {
-  private static final int MAX_FIELDS = 20_000;
-  private static final int MAX_NESTED_TYPES = 100;
 
   private final Set<Object> open = Collections.newSetFromMap(new IdentityHashMap<>());
   private int fields;
@@ -29,8 +28,8 @@ public final class Expansion {
 
   /** Returns false, and enters nothing, if the type is met inside itself. */
   public boolean enter(Object type) {
-    if (open.size() >= MAX_NESTED_TYPES) {
-      throw new IllegalArgumentException("it nests more than " + MAX_NESTED_TYPES + " types");
+    if (open.size() >= Limit.SCHEMA_DEPTH.most()) {
+      throw new IllegalArgumentException(Limit.SCHEMA_DEPTH.refusal());
     }
     return open.add(type);
   }
@@ -38,8 +37,8 @@ public final class Expansion {
   public void leave(Object type, int fieldCount) {
     open.remove(type);
     fields += fieldCount;
-    if (fields > MAX_FIELDS) {
-      throw new IllegalArgumentException("it unfolds into more than " + MAX_FIELDS + " fields");
+    if (fields > Limit.SCHEMA_FIELDS.most()) {
+      throw new IllegalArgumentException(Limit.SCHEMA_FIELDS.refusal());
     }
   }
 }

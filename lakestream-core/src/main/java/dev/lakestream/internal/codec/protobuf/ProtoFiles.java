@@ -89,8 +89,6 @@ final class ProtoFiles {
       return ProtoParser.Companion.parse(Location.get(path), text);
     } catch (RuntimeException e) {
       throw new IllegalArgumentException(e.getMessage(), e);
-    } catch (StackOverflowError e) {
-      throw new IllegalArgumentException(path + " nests too deeply");
     }
   }
 

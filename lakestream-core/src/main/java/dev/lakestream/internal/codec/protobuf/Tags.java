@@ -2,6 +2,7 @@ package dev.lakestream.internal.codec.protobuf;
 
 import dev.lakestream.internal.codec.base.BinaryOutput;
 import dev.lakestream.internal.codec.base.Misfit;
+import dev.lakestream.internal.limit.Limit;
 import dev.lakestream.internal.vector.ByteBuilder;
 
 /** Protobuf's wire types, and what is written around a field's value. */
@@ -14,8 +15,8 @@ final class Tags {
   static final int FIXED32 = 5;
   static final int MAX_NUMBER = (1 << 29) - 1;
 
-  /** How deep values may nest where no schema bounds them. It is protobuf-java's limit. */
-  static final int MAX_DEPTH = 100;
+  /** How deep values may nest where no schema bounds them. */
+  private static final int MAX_DEPTH = Limit.PROTOBUF_DEPTH.most();
 
   private Tags() {}
 
@@ -25,7 +26,7 @@ final class Tags {
 
   static void checkDepth(int depth) {
     if (depth > MAX_DEPTH) {
-      throw new Misfit("it nests more than " + MAX_DEPTH + " deep");
+      throw new Misfit(Limit.PROTOBUF_DEPTH.refusal());
     }
   }
 

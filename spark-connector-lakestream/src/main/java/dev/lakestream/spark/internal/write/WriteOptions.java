@@ -3,6 +3,8 @@ package dev.lakestream.spark.internal.write;
 import static dev.lakestream.api.LakestreamException.Kind.INVALID;
 
 import dev.lakestream.api.StreamId;
+import dev.lakestream.internal.limit.Limit;
+import dev.lakestream.internal.limit.UserNames;
 import dev.lakestream.internal.option.Option;
 import dev.lakestream.internal.warehouse.WarehouseConfig;
 import dev.lakestream.spark.internal.scan.ReadOptions;
@@ -26,7 +28,7 @@ public final class WriteOptions {
     DELETE
   }
 
-  private static final int MAX_APP_ID_LENGTH = 200;
+  private static final int MAX_APP_ID_LENGTH = Limit.CURSOR_NAME.most();
 
   private static final Option<Guarantee> GUARANTEE =
       Option.choice("deliveryGuarantee", Guarantee.EXACTLY_ONCE)
@@ -187,9 +189,7 @@ public final class WriteOptions {
   }
 
   private static String parseAppId(String text) {
-    if (text.isEmpty() || text.length() > MAX_APP_ID_LENGTH) {
-      throw new IllegalArgumentException(text);
-    }
+    UserNames.check(text, Limit.CURSOR_NAME, "txnAppId");
     return text;
   }
 
