@@ -5,6 +5,8 @@ import dev.lakestream.internal.schema.Column;
 import dev.lakestream.internal.schema.ColumnType;
 import dev.lakestream.internal.schema.SchemaHistory;
 import dev.lakestream.internal.schema.StreamSchema;
+import dev.lakestream.internal.store.StoredJson;
+import dev.lakestream.internal.table.TableFormat;
 import dev.lakestream.internal.table.TableRole;
 import io.delta.kernel.internal.actions.Format;
 import io.delta.kernel.internal.actions.Metadata;
@@ -114,6 +116,7 @@ final class DeltaSchema {
     Map<String, String> properties = new TreeMap<>();
     properties.put("lakestream.incarnation", incarnation);
     properties.put(SCHEMA_VERSION, Integer.toString(version));
+    properties.put(TableFormat.VERSION_PROPERTY, Integer.toString(StoredJson.FORMAT_VERSION));
     // The stream columns come last, and readers would use the statistics of only the first 32.
     properties.put("delta.dataSkippingNumIndexedCols", "-1");
     // Cleaning up is ours to do: the files are the stream's too, and the log says which are needed.

@@ -5,6 +5,7 @@ import dev.lakestream.internal.parquet.ParquetObject;
 import dev.lakestream.internal.store.Storage;
 import dev.lakestream.internal.table.FileChange;
 import dev.lakestream.internal.table.LakeTable;
+import dev.lakestream.internal.table.TableFormat;
 import io.delta.kernel.Snapshot;
 import io.delta.kernel.data.Row;
 import io.delta.kernel.internal.actions.CommitInfo;
@@ -42,6 +43,9 @@ final class DeltaTable implements LakeTable {
     this.files = new FileActions(storage, log.tableFolder());
     Optional<Snapshot> latest = log.findLatest();
     if (latest.isPresent()) {
+      TableFormat.checkVersion(
+          latest.get().getMetadata().getConfiguration(),
+          "the Delta table " + storage.objects().uri(log.tableFolder()));
       state = TableState.of(log, latest.get());
       checkpointVersion = latest.get().getLogSegment().getCheckpointVersionOpt().orElse(0L);
     }

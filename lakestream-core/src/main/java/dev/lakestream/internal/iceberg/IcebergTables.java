@@ -10,6 +10,7 @@ import dev.lakestream.internal.log.Fences;
 import dev.lakestream.internal.schema.IcebergSchemas;
 import dev.lakestream.internal.schema.StreamColumns;
 import dev.lakestream.internal.store.Storage;
+import dev.lakestream.internal.store.StoredJson;
 import dev.lakestream.internal.table.LakeTable;
 import dev.lakestream.internal.table.TableFormat;
 import dev.lakestream.internal.table.TableRole;
@@ -33,6 +34,7 @@ import org.apache.iceberg.exceptions.NoSuchTableException;
 public final class IcebergTables implements TableFormat {
   static final String INCARNATION = "lakestream.incarnation";
 
+  private static final String STREAM = "lakestream.stream";
   private static final String SCHEMA_VERSION = "lakestream.schema-version";
 
   private final Storage storage;
@@ -99,7 +101,7 @@ public final class IcebergTables implements TableFormat {
 
   private boolean hasTable(StreamDescriptor stream, TableRole role) {
     try {
-      return belongsTo(stream, catalog.get().loadTable(identifier(stream, role)));
+      return belongsTo(stream, load(stream, role));
     } catch (NoSuchTableException | OutsideWarehouseException e) {
       return false;
     }
@@ -127,6 +129,8 @@ public final class IcebergTables implements TableFormat {
             TableProperties.WRITE_METADATA_LOCATION,
             storage.objects().uri(metadataFolder(stream, role)))
         .withProperty(INCARNATION, stream.incarnation())
+        .withProperty(STREAM, stream.id().toString())
+        .withProperty(TableFormat.VERSION_PROPERTY, Integer.toString(StoredJson.FORMAT_VERSION))
         .withProperty(TableProperties.FORMAT_VERSION, "2")
         // The files are the stream's too, so nobody else's clean-up may delete them.
         .withProperty(TableProperties.GC_ENABLED, "false")
@@ -163,7 +167,7 @@ public final class IcebergTables implements TableFormat {
 
   private Optional<Table> find(StreamDescriptor stream, TableRole role) {
     try {
-      return Optional.of(catalog.get().loadTable(identifier(stream, role)));
+      return Optional.of(load(stream, role));
     } catch (OutsideWarehouseException e) {
       throw anotherTable(
           stream,
@@ -178,12 +182,19 @@ public final class IcebergTables implements TableFormat {
     }
   }
 
+  private Table load(StreamDescriptor stream, TableRole role) {
+    Table table = catalog.get().loadTable(identifier(stream, role));
+    TableFormat.checkVersion(table.properties(), "the Iceberg table " + identifier(stream, role));
+    return table;
+  }
+
   private static boolean belongsTo(StreamDescriptor stream, Table table) {
     return stream.incarnation().equals(table.properties().get(INCARNATION));
   }
 
   private void checkOurs(StreamDescriptor stream, TableRole role, Table table) {
-    if (!table.properties().containsKey(INCARNATION)
+    // A catalog that ignores letter case may answer with the table of another stream.
+    if (!stream.id().toString().equals(table.properties().get(STREAM))
         || !table.location().startsWith(storage.objects().uri("tables") + "/")) {
       throw anotherTable(stream, role, "");
     }

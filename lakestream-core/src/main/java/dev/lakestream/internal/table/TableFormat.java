@@ -2,9 +2,22 @@ package dev.lakestream.internal.table;
 
 import dev.lakestream.internal.catalog.StreamDescriptor;
 import dev.lakestream.internal.catalog.StreamOptions;
+import dev.lakestream.internal.store.StoredJson;
+import java.util.Map;
 
 /** A kind of table, such as Iceberg. Each method is safe to repeat. */
 public interface TableFormat {
+  /** The table property that holds the version of our own properties and markers in it. */
+  String VERSION_PROPERTY = "lakestream.format-version";
+
+  /** Refuses a table that a later release keeps, which must be neither followed nor rebuilt. */
+  static void checkVersion(Map<String, String> properties, String table) {
+    String version = properties.getOrDefault(VERSION_PROPERTY, "");
+    if (version.matches("[0-9]{1,18}")) {
+      StoredJson.checkVersion(Long.parseLong(version), StoredJson.FORMAT_VERSION, table);
+    }
+  }
+
   StreamOptions.TableKind kind();
 
   /** Fails if a table that is not ours holds a name that the stream's tables need. */
