@@ -85,6 +85,7 @@ final class DirectWal {
   private long[] fetchLogIds(Listed object) {
     try {
       byte[] head = fetchHead(object, USUAL_HEADER_BYTES);
+      WalObject.checkVersion(head, "WAL object " + storage.objects().uri(object.key()));
       long needed =
           head.length < Integer.BYTES ? 0 : Integer.BYTES + (long) ByteBuffer.wrap(head).getInt();
       return WalObject.logIds(

@@ -48,6 +48,7 @@ final class FileTail {
     if (footerStart < fetchedStart()) {
       fetchFrom(Math.max(0, footerStart - footerLength / 8));
     }
+    Seal.checkVersion(intAt(footerStart - 4), objects.uri(file.key()));
     boolean sealed = intAt(footerStart - 4) == Seal.MAGIC;
     ByteBuffer bytes = bytes(footerStart, footerLength);
     Damage.require(

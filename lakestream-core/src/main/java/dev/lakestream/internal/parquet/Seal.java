@@ -1,5 +1,6 @@
 package dev.lakestream.internal.parquet;
 
+import dev.lakestream.internal.store.StoredJson;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.List;
@@ -31,6 +32,14 @@ final class Seal {
             .order(ByteOrder.LITTLE_ENDIAN);
     chunkChecksums.forEach(seal::putInt);
     return seal.putInt(chunkChecksums.size()).putInt(checksum(footer)).putInt(MAGIC).array();
+  }
+
+  /** Refuses a later form, which would otherwise pass for no seal at all. */
+  static void checkVersion(int magic, String uri) {
+    int digit = (magic >>> 24) - '0';
+    if (magic << 8 == MAGIC << 8 && digit <= 9) {
+      StoredJson.checkVersion(digit, 1, "the Parquet file " + uri);
+    }
   }
 
   static int checksum(ByteBuffer bytes) {

@@ -4,6 +4,7 @@ import static dev.lakestream.api.LakestreamException.Kind.CORRUPT;
 
 import dev.lakestream.internal.log.IndexRecord;
 import dev.lakestream.internal.log.WalExtras;
+import dev.lakestream.internal.log.WalSection;
 import dev.lakestream.internal.vector.RecordBatch;
 import dev.lakestream.internal.wal.BatchReader;
 import dev.lakestream.internal.wal.WalObject;
@@ -30,6 +31,7 @@ final class WalBatches implements Batches<RecordBatch> {
       IndexRecord record, byte[] bytes, long bytesPosition) {
     WalExtras wal = record.wal();
     if (wal == null) {
+      WalObject.checkVersion(bytes, "WAL object " + WalSection.objectKey(record.location()));
       return WalObject.locate(bytes, record.key().logId());
     }
     int start = Math.toIntExact(wal.position() - bytesPosition);
