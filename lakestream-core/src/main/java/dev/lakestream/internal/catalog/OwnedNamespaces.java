@@ -25,7 +25,7 @@ import java.util.function.UnaryOperator;
 
 /** The namespaces of an owned warehouse. */
 public final class OwnedNamespaces implements Namespaces {
-  private static final String FOLDER = "/lakestream/namespaces";
+  static final String FOLDER = "/lakestream/namespaces";
 
   private final Storage storage;
   private final Documents<Namespace> records;

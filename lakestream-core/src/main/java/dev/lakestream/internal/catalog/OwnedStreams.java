@@ -352,11 +352,11 @@ public final class OwnedStreams implements Streams {
     return "/lakestream/streams/" + URLEncoder.encode(namespace, UTF_8);
   }
 
-  private static Key droppedKey(StreamRef ref) {
+  static Key droppedKey(StreamRef ref) {
     return Key.of(DROPPED + "/" + ref.incarnation());
   }
 
-  private static Key key(StreamId id) {
+  static Key key(StreamId id) {
     return Key.of(folder(id.namespace()) + "/" + URLEncoder.encode(id.name(), UTF_8));
   }
 }

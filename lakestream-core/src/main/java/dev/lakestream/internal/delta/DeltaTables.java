@@ -5,8 +5,10 @@ import dev.lakestream.internal.catalog.StreamOptions;
 import dev.lakestream.internal.log.Fences;
 import dev.lakestream.internal.store.Storage;
 import dev.lakestream.internal.table.LakeTable;
+import dev.lakestream.internal.table.TableContents;
 import dev.lakestream.internal.table.TableFormat;
 import dev.lakestream.internal.table.TableRole;
+import java.util.Optional;
 
 /** Creates, finds and drops the Delta tables of streams. Each is a log in the files' folder. */
 public final class DeltaTables implements TableFormat {
@@ -43,6 +45,16 @@ public final class DeltaTables implements TableFormat {
                 return table;
               });
         });
+  }
+
+  @Override
+  public Optional<TableContents> inspect(StreamDescriptor stream, TableRole role) {
+    return DeltaContents.find(storage, role.folder(stream));
+  }
+
+  @Override
+  public void dropDamaged(StreamDescriptor stream, TableRole role) {
+    new DeltaLog(storage.objects(), role.folder(stream)).deleteAll();
   }
 
   @Override

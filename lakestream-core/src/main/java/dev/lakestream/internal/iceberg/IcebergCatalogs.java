@@ -15,6 +15,7 @@ import java.util.Locale;
 import java.util.Map;
 import org.apache.iceberg.CatalogUtil;
 import org.apache.iceberg.catalog.Catalog;
+import org.apache.iceberg.inmemory.InMemoryCatalog;
 import org.apache.iceberg.io.FileIO;
 import org.jspecify.annotations.Nullable;
 import org.sqlite.JDBC;
@@ -92,6 +93,22 @@ public final class IcebergCatalogs {
       case "rest" -> RestCatalogs.open(uri(properties), properties, fileIo(storage, properties));
       default -> openByName(storage, properties);
     };
+  }
+
+  /** As {@link #open}, but it sets nothing up. An SQLite file that is missing holds no table. */
+  public static Catalog openToRead(Storage storage, Map<String, String> clientProperties) {
+    Map<String, String> properties = new HashMap<>(clientProperties);
+    if (type(properties).equals("jdbc")) {
+      if (JdbcCatalogs.isMissingFile(uri(properties))) {
+        InMemoryCatalog empty = new InMemoryCatalog();
+        empty.initialize(NAME, Map.of());
+        return empty;
+      }
+      properties.put("jdbc.init-catalog-tables", "false");
+      // Stating a version asks for a migration to it.
+      properties.remove("jdbc.schema-version");
+    }
+    return open(storage, properties);
   }
 
   /** The name that a class of Iceberg's has here, which differs in a bundle. */

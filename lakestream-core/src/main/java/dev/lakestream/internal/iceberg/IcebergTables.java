@@ -12,6 +12,7 @@ import dev.lakestream.internal.schema.StreamColumns;
 import dev.lakestream.internal.store.Storage;
 import dev.lakestream.internal.store.StoredJson;
 import dev.lakestream.internal.table.LakeTable;
+import dev.lakestream.internal.table.TableContents;
 import dev.lakestream.internal.table.TableFormat;
 import dev.lakestream.internal.table.TableRole;
 import java.util.Map;
@@ -88,6 +89,28 @@ public final class IcebergTables implements TableFormat {
         storage,
         identifier,
         storage.retrying(() -> CatalogFailures.translating("set up", identifier, setUp)));
+  }
+
+  @Override
+  public Optional<TableContents> inspect(StreamDescriptor stream, TableRole role) {
+    TableIdentifier identifier = identifier(stream, role);
+    String folder = storage.objects().uri(metadataFolder(stream, role));
+    Supplier<Optional<TableContents>> read =
+        () -> {
+          Optional<Table> found = IcebergContents.load(folder, () -> find(stream, role));
+          found.ifPresent(table -> checkOurs(stream, role, table));
+          return found
+              .filter(table -> belongsTo(stream, table))
+              .map(table -> IcebergContents.read(storage, identifier, table));
+        };
+    return CatalogFailures.translating("read", identifier, read);
+  }
+
+  @Override
+  public void dropDamaged(StreamDescriptor stream, TableRole role) {
+    TableIdentifier identifier = identifier(stream, role);
+    CatalogFailures.translating(
+        "drop", identifier, () -> catalog.get().dropTable(identifier, false));
   }
 
   /** The Delta table shares the folder, and its VACUUM spares only names with an underscore. */

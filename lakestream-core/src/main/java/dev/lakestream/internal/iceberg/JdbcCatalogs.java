@@ -5,6 +5,9 @@ import static dev.lakestream.api.LakestreamException.Kind.UNAVAILABLE;
 
 import dev.lakestream.api.LakestreamException;
 import dev.lakestream.internal.store.Storage;
+import java.net.URI;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.Driver;
 import java.sql.SQLException;
@@ -46,6 +49,18 @@ final class JdbcCatalogs {
       pool.close();
       throw e;
     }
+  }
+
+  /** Whether opening the address would make a new SQLite file. */
+  static boolean isMissingFile(String url) {
+    if (!JDBC.isValidURL(url)) {
+      return false;
+    }
+    String file = url.substring(JDBC.PREFIX.length()).replaceFirst("[?].*", "");
+    return Files.notExists(
+        file.startsWith("file:/")
+            ? Path.of(URI.create(file))
+            : Path.of(file.replaceFirst("^file:", "")));
   }
 
   private static LakestreamException failure(

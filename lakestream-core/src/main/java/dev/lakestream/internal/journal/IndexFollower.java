@@ -78,7 +78,7 @@ public final class IndexFollower implements JournalFollower {
         .position();
   }
 
-  private static Key key(StreamDescriptor stream) {
+  public static Key key(StreamDescriptor stream) {
     return Key.of("/lakestream/index-positions/" + stream.incarnation());
   }
 

@@ -52,6 +52,11 @@ public final class Journal {
     return "manifests/journal/" + stream.incarnation();
   }
 
+  /** The key of the newest entry, which is not read. */
+  public Optional<String> findLastKey() {
+    return heads.find(headKey()).map(head -> head.value().entry());
+  }
+
   public JournalEntry fetchLast() {
     return fetchHead().entry();
   }
@@ -183,7 +188,7 @@ public final class Journal {
     return key == null ? JournalEntry.EMPTY : Manifests.read(storage, key, JournalEntry.class);
   }
 
-  private Key headKey() {
+  public Key headKey() {
     return Key.of("/lakestream/journals/" + stream.incarnation());
   }
 }

@@ -34,7 +34,7 @@ public record JournalEntry(
     implements SelfChecking {
 
   static final Change NO_FILES = new Change(Change.Kind.SWEEP, List.of(), List.of());
-  static final JournalEntry EMPTY =
+  public static final JournalEntry EMPTY =
       new JournalEntry(0, null, NO_FILES, Map.of(), Map.of(), Map.of(), 0, 0, 0, 0);
 
   /** A walk back along the chain must end, and pass over nothing. */

@@ -49,7 +49,8 @@ public final class Cursors {
     storage.metadata().delete(key(name));
   }
 
-  private String folder() {
+  /** The parent of its records, each of which is named by its cursor, URL-encoded. */
+  public String folder() {
     return "/lakestream/cursors/" + log.logId();
   }
 

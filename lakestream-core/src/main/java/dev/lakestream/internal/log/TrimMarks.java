@@ -109,7 +109,7 @@ public final class TrimMarks {
     }
   }
 
-  private static Key key(LogRef log) {
+  public static Key key(LogRef log) {
     return new Key("/mark-deleted-offsets/" + log.logId(), Long.toString(log.logId()));
   }
 }

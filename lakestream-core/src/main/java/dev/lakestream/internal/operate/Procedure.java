@@ -11,13 +11,12 @@ import dev.lakestream.internal.warehouse.Warehouse;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/**
- * A change that an operator makes to a stream with SQL's CALL. Its first argument is the stream.
- */
+/** What an operator does with SQL's CALL. Most are changes to the stream that is named first. */
 public final class Procedure {
   private static final Parameter<String> STREAM =
       Parameter.required(
@@ -29,19 +28,44 @@ public final class Procedure {
   private final String description;
   private final List<Parameter<?>> parameters;
   private final List<Column> columns;
-  private final Function<Call, List<ResultRow>> body;
+  private final BiFunction<Warehouse, Map<Parameter<?>, Object>, List<ResultRow>> body;
 
+  /** A change to one stream of an owned warehouse. */
   <T> Procedure(
       String name,
       String description,
       List<Parameter<?>> moreParameters,
       Layout<T> layout,
       Function<Call, List<T>> body) {
+    this(
+        name,
+        description,
+        Stream.concat(Stream.of(STREAM), moreParameters.stream()).toList(),
+        layout,
+        (warehouse, given) -> body.apply(onStream(name, warehouse, given)));
+  }
+
+  private <T> Procedure(
+      String name,
+      String description,
+      List<Parameter<?>> parameters,
+      Layout<T> layout,
+      BiFunction<Warehouse, Map<Parameter<?>, Object>, List<T>> body) {
     this.name = name;
     this.description = description;
-    this.parameters = Stream.concat(Stream.of(STREAM), moreParameters.stream()).toList();
+    this.parameters = parameters;
     this.columns = layout.columns();
     this.body = body.andThen(rows -> rows.stream().map(layout::toRow).toList());
+  }
+
+  /** One that is given only its arguments that are not NULL, and loads no stream. */
+  static <T> Procedure ofWarehouse(
+      String name,
+      String description,
+      List<Parameter<?>> parameters,
+      Layout<T> layout,
+      BiFunction<Warehouse, Map<Parameter<?>, Object>, List<T>> body) {
+    return new Procedure(name, description, parameters, layout, body);
   }
 
   public String name() {
@@ -79,11 +103,15 @@ public final class Procedure {
             "Cannot call %s with NULL for %s. Give it a value.", name, parameter.name());
       }
     }
+    return body.apply(warehouse, given);
+  }
+
+  private static Call onStream(String name, Warehouse warehouse, Map<Parameter<?>, Object> given) {
     StreamDescriptor stream =
         warehouse.streams().load(StreamId.parse((String) requireNonNull(given.get(STREAM))));
     if (stream.isAttached()) {
       throw Refusals.of("call " + name + " on stream " + stream.id());
     }
-    return body.apply(new Call(name, warehouse, stream, given));
+    return new Call(name, warehouse, stream, given);
   }
 }

@@ -4,6 +4,7 @@ import dev.lakestream.internal.catalog.StreamDescriptor;
 import dev.lakestream.internal.catalog.StreamOptions;
 import dev.lakestream.internal.store.StoredJson;
 import java.util.Map;
+import java.util.Optional;
 
 /** A kind of table, such as Iceberg. Each method is safe to repeat. */
 public interface TableFormat {
@@ -25,6 +26,17 @@ public interface TableFormat {
 
   /** The table, given the stream's current columns. One that is missing is made, empty. */
   LakeTable openOrCreate(StreamDescriptor stream, TableRole role);
+
+  /**
+   * What the table holds now, if it exists. It writes nothing.
+   *
+   * @throws dev.lakestream.api.LakestreamException of kind {@code CORRUPT} if the table's own
+   *     metadata is missing or damaged, and {@code ALREADY_EXISTS} if another table has its name
+   */
+  Optional<TableContents> inspect(StreamDescriptor stream, TableRole role);
+
+  /** Takes away a table that {@link #inspect} has found damaged, without reading it. */
+  void dropDamaged(StreamDescriptor stream, TableRole role);
 
   /** Takes away both tables, if there are any, and deletes no data file. */
   void drop(StreamDescriptor stream);

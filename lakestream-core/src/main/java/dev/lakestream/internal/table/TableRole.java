@@ -29,7 +29,7 @@ public enum TableRole {
     return this == DATA ? stream.schema().tableColumns() : StreamColumns.DEAD_LETTER;
   }
 
-  List<ParquetObject> files(List<CompactedRange> ranges) {
+  public List<ParquetObject> files(List<CompactedRange> ranges) {
     return ranges.stream()
         .map(range -> this == DATA ? range.data() : range.deadLetters())
         .filter(Objects::nonNull)

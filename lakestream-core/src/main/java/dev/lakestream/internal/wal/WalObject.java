@@ -125,6 +125,11 @@ public final class WalObject {
     }
   }
 
+  /** Each log's entries, from any start of an object that includes the index block. */
+  public static Map<Long, List<EntryRange>> entriesByLog(byte[] head) {
+    return readIndex(head, new ByteCursor("the WAL object", head, 0, head.length));
+  }
+
   /** The logs that an object holds, from any start of it that includes the index block. */
   public static long[] logIds(byte[] head) {
     return readIndex(head, new ByteCursor("the WAL object", head, 0, head.length)).keySet().stream()

@@ -1,6 +1,7 @@
 package dev.lakestream.internal.warehouse;
 
 import static dev.lakestream.api.LakestreamException.Kind.INVALID;
+import static dev.lakestream.api.LakestreamException.Kind.NOT_FOUND;
 
 import dev.lakestream.internal.store.MetadataStore;
 import dev.lakestream.internal.store.ObjectStore;
@@ -9,6 +10,7 @@ import dev.lakestream.internal.store.local.SqliteMetadataStore;
 import dev.lakestream.internal.store.oxia.OxiaMetadataStore;
 import dev.lakestream.internal.store.oxia.OxiaOptions;
 import dev.lakestream.internal.store.s3.S3ObjectStore;
+import java.io.File;
 import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
@@ -90,6 +92,15 @@ final class Addresses {
         ? OxiaMetadataStore.open(option, address, oxiaOptions)
         : new SqliteMetadataStore(
             Path.of(address.substring(SQLITE.length())), InstantSource.system());
+  }
+
+  /** Fails if opening the address would make a new store. */
+  static void checkMetadataExists(String address) {
+    if (address.startsWith(SQLITE) && new File(address.substring(SQLITE.length())).length() == 0) {
+      throw NOT_FOUND.error(
+          "There is no warehouse with the metadata file %s: it is missing or empty. Check options 'warehouse' and 'metadata', or restore the file from a backup.",
+          address.substring(SQLITE.length()));
+    }
   }
 
   private static String absolute(String option, String path) {

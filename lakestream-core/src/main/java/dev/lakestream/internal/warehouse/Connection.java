@@ -16,6 +16,7 @@ import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Function;
 import org.apache.iceberg.catalog.Catalog;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -31,6 +32,7 @@ final class Connection {
   private static final Map<WarehouseConfig, Connection> OPEN = new HashMap<>();
 
   private final WarehouseConfig config;
+  private final boolean setsUp;
   private final ScheduledExecutorService executor = newExecutor();
   private final Deque<AutoCloseable> clients = new ArrayDeque<>();
   private Warehouse.@Nullable Parts parts;
@@ -38,14 +40,26 @@ final class Connection {
   // Guarded by OPEN.
   private int users;
 
-  private Connection(WarehouseConfig config) {
+  private Connection(WarehouseConfig config, boolean setsUp) {
     this.config = config;
+    this.setsUp = setsUp;
+  }
+
+  /** Works on a connection of its own, which creates no store, marker or catalog. */
+  static <T> T withoutSettingUp(WarehouseConfig config, Function<Warehouse.Parts, T> work) {
+    config.checkMetadataExists();
+    Connection connection = new Connection(config, false);
+    try {
+      return work.apply(connection.parts());
+    } finally {
+      connection.close();
+    }
   }
 
   static Connection acquire(WarehouseConfig config) {
     Connection connection;
     synchronized (OPEN) {
-      connection = OPEN.computeIfAbsent(config, Connection::new);
+      connection = OPEN.computeIfAbsent(config, key -> new Connection(key, true));
       connection.users++;
     }
     try {
@@ -82,7 +96,10 @@ final class Connection {
     ObjectStore objects = keep(config.openObjects());
     MetadataStore metadata = keep(config.openMetadata());
     if (!config.isAttached()) {
-      return Warehouse.Parts.owned(storage(objects, metadata), this::icebergCatalog);
+      Storage storage = storage(objects, metadata);
+      return setsUp
+          ? Warehouse.Parts.owned(storage, this::icebergCatalog)
+          : Warehouse.Parts.ownedAsItIs(storage, this::icebergCatalog);
     }
     ObjectStore compacted = config.openUrsaCompacted().map(this::keep).orElse(null);
     return Warehouse.Parts.attached(
@@ -105,7 +122,10 @@ final class Connection {
   /** Opened on first use: readers and writers never need it. */
   private synchronized Catalog icebergCatalog() {
     if (icebergCatalog == null) {
-      icebergCatalog = IcebergCatalogs.open(parts().storage(), config.icebergProperties());
+      icebergCatalog =
+          setsUp
+              ? IcebergCatalogs.open(parts().storage(), config.icebergProperties())
+              : IcebergCatalogs.openToRead(parts().storage(), config.icebergProperties());
       if (icebergCatalog instanceof AutoCloseable client) {
         keep(client);
       }

@@ -7,6 +7,7 @@ import dev.lakestream.internal.catalog.OwnedNamespaces;
 import dev.lakestream.internal.catalog.OwnedStreams;
 import dev.lakestream.internal.catalog.StreamDescriptor;
 import dev.lakestream.internal.catalog.StreamOptions;
+import dev.lakestream.internal.catalog.StreamSelection;
 import dev.lakestream.internal.catalog.Streams;
 import dev.lakestream.internal.clean.Cleaner;
 import dev.lakestream.internal.compact.Materializer;
@@ -14,6 +15,7 @@ import dev.lakestream.internal.delta.DeltaTables;
 import dev.lakestream.internal.iceberg.IcebergTables;
 import dev.lakestream.internal.journal.IndexFollower;
 import dev.lakestream.internal.journal.JournalFollower;
+import dev.lakestream.internal.store.FormatMarker;
 import dev.lakestream.internal.store.MetadataStore;
 import dev.lakestream.internal.store.Storage;
 import dev.lakestream.internal.table.TableFollower;
@@ -21,6 +23,8 @@ import dev.lakestream.internal.table.Tables;
 import dev.lakestream.internal.ursa.Refusals;
 import dev.lakestream.internal.ursa.UrsaNamespaces;
 import dev.lakestream.internal.ursa.UrsaStreams;
+import dev.lakestream.internal.verify.Report;
+import dev.lakestream.internal.verify.Verifier;
 import dev.lakestream.internal.write.Transactions;
 import java.time.ZoneId;
 import java.util.ArrayList;
@@ -55,6 +59,10 @@ public final class Warehouse implements AutoCloseable {
       Supplier<Catalog> icebergCatalog) {
     static Parts owned(Storage storage, Supplier<Catalog> icebergCatalog) {
       FormatMarker.checkOrCreate(storage);
+      return ownedAsItIs(storage, icebergCatalog);
+    }
+
+    static Parts ownedAsItIs(Storage storage, Supplier<Catalog> icebergCatalog) {
       Tables tables =
           new Tables(
               storage,
@@ -68,6 +76,12 @@ public final class Warehouse implements AutoCloseable {
           new Materializer(storage, followers),
           tables,
           icebergCatalog);
+    }
+
+    Verifier verifier() {
+      return materializer == null
+          ? Verifier.ofAttached(storage, streams)
+          : Verifier.of(storage, tables);
     }
 
     static Parts attached(Storage storage, MetadataStore catalog, ZoneId timeZone) {
@@ -110,6 +124,18 @@ public final class Warehouse implements AutoCloseable {
     return config.hasRemoteMetadata()
         ? new Warehouse(warehouse.parts, () -> later.execute(warehouse::close))
         : warehouse;
+  }
+
+  /**
+   * Checks a warehouse without setting it up, as {@link #open} would, or changing anything else.
+   */
+  public static Report verify(
+      WarehouseConfig config, StreamSelection streams, Verifier.Depth depth) {
+    return Connection.withoutSettingUp(config, parts -> parts.verifier().verify(streams, depth));
+  }
+
+  public Verifier verifier() {
+    return parts.verifier();
   }
 
   public Storage storage() {

@@ -168,6 +168,14 @@ public final class WarehouseConfig implements Serializable {
         secretsUnder(OXIA));
   }
 
+  void checkMetadataExists() {
+    Addresses.checkMetadataExists(
+        options.containsKey(METADATA)
+            ? options.get(METADATA)
+            : Addresses.embeddedMetadata(location()));
+    Optional.ofNullable(options.get(URSA_CATALOG)).ifPresent(Addresses::checkMetadataExists);
+  }
+
   SchemaRegistry openRegistry() {
     return RegistryClient.of(secretsUnder(RegistryOptions.PREFIX));
   }

@@ -227,7 +227,7 @@ final class StagingRecords {
     return new Staging(state, null, null, storage.now());
   }
 
-  private static String folder(StreamRef stream) {
+  static String folder(StreamRef stream) {
     return "/lakestream/staging/" + stream.incarnation();
   }
 

@@ -104,6 +104,11 @@ final class WriterRecords {
         .orElse(true);
   }
 
+  /** Fails if the write's manifest cannot be read. */
+  void checkManifest(UUID write) {
+    Manifests.read(storage, manifestKey(write), WriteManifest.class);
+  }
+
   private Optional<WriteManifest> findManifest(UUID write) {
     try {
       return Optional.of(

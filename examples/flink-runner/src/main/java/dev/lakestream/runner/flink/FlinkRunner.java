@@ -4,6 +4,7 @@ import dev.lakestream.runner.Causes;
 import dev.lakestream.runner.Dialect;
 import dev.lakestream.runner.Program;
 import dev.lakestream.runner.SqlCommand;
+import dev.lakestream.runner.VerifyCommand;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
@@ -11,7 +12,7 @@ import java.util.regex.Pattern;
 import org.apache.flink.table.api.SqlParserException;
 import org.apache.flink.table.api.ValidationException;
 
-/** The entry point for {@code flink-sql}, {@code materialize} and the quickstart's first half. */
+/** The entry point for all commands but {@code spark-sql} and the quickstart's second half. */
 public final class FlinkRunner {
   /** Whole messages that only say that something failed, and the long tails of others. */
   private static final Pattern NOISE =
@@ -30,6 +31,7 @@ public final class FlinkRunner {
         Map.of(
             "flink-sql", () -> new SqlCommand(Dialect.FLINK, FlinkSession::new),
             "materialize", MaterializeCommand::new,
+            "verify", VerifyCommand::new,
             "quickstart", QuickstartWriter::new),
         new Causes(
             List.of(SqlParserException.class, ValidationException.class),

@@ -1,12 +1,10 @@
-package dev.lakestream.internal.warehouse;
+package dev.lakestream.internal.store;
 
 import static dev.lakestream.api.LakestreamException.Kind.INVALID;
+import static dev.lakestream.api.LakestreamException.Kind.NOT_FOUND;
+import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.lakestream.api.LakestreamException;
-import dev.lakestream.internal.store.Documents;
-import dev.lakestream.internal.store.Key;
-import dev.lakestream.internal.store.Storage;
-import dev.lakestream.internal.store.StoredJson;
 import java.util.List;
 import java.util.Optional;
 
@@ -14,7 +12,7 @@ import java.util.Optional;
  * A metadata record and an object that hold the warehouse's id and format version. They tie the two
  * stores together: with a mistyped prefix, a writer would index objects that no reader can find.
  */
-final class FormatMarker {
+public final class FormatMarker {
   private static final Key KEY = Key.of("/lakestream/warehouse");
   private static final String OBJECT = "lakestream.json";
 
@@ -28,7 +26,7 @@ final class FormatMarker {
   /**
    * Sets up a new warehouse. Fails on a newer format, and on stores that do not belong together.
    */
-  static void checkOrCreate(Storage storage) {
+  public static void checkOrCreate(Storage storage) {
     storage.retrying(() -> pair(storage));
   }
 
@@ -61,8 +59,35 @@ final class FormatMarker {
     return marker;
   }
 
+  /**
+   * Says what keeps the two stores from being one warehouse, if anything. It writes nothing.
+   *
+   * @throws LakestreamException of kind {@code NOT_FOUND} if neither store has been set up
+   */
+  public static Optional<String> findFault(Storage storage) {
+    Optional<String> objectId = findObjectId(storage);
+    Marker marker =
+        new Documents<>(storage, Marker.class).find(KEY).map(Documents.Stored::value).orElse(null);
+    if (marker == null && objectId.isEmpty()) {
+      throw NOT_FOUND.error(
+          "There is no warehouse at %s. Check options 'warehouse' and 'metadata'; for an Ursa cluster, set 'mode' to 'attached'.",
+          storage.objects().uri(""));
+    }
+    if (marker == null) {
+      return Optional.of("The metadata store has no record " + KEY.path() + ".");
+    }
+    return objectId.map(marker.id()::equals).orElse(!marker.complete())
+        ? Optional.empty()
+        : Optional.of(
+            "%s %s. For this metadata store it must hold %s."
+                .formatted(
+                    storage.objects().uri(OBJECT),
+                    objectId.isEmpty() ? "does not exist" : "is another warehouse's",
+                    new String(StoredJson.write(new MarkerObject(marker.id())), UTF_8)));
+  }
+
   /** Fails if the metadata store is an owned warehouse's. */
-  static void refuseOwned(Storage storage) {
+  public static void refuseOwned(Storage storage) {
     if (storage.metadata().get(KEY).isPresent()) {
       throw INVALID.error(
           "Cannot attach: option 'metadata' names an owned warehouse's store, not an Ursa cluster's. Remove option 'mode'.");
