@@ -55,10 +55,20 @@ public record ExternalSchema(
    * @param name an Avro type's full name, the path in a Protobuf import, or the URL in a {@code
    *     $ref}. Nothing is ever fetched from it.
    */
-  public record Reference(String name, String text) implements Serializable {}
+  public record Reference(String name, String text) implements Serializable {
+    public Reference {
+      text = plain(text);
+    }
+  }
 
   public ExternalSchema {
+    text = plain(text);
     references = List.copyOf(references);
+  }
+
+  /** The parsers refuse a byte order mark, and end a Protobuf comment only at a line feed. */
+  private static String plain(String text) {
+    return text.replaceFirst("^\uFEFF", "").replaceAll("\r\n?", "\n");
   }
 
   /** A schema that has no references. */

@@ -50,6 +50,26 @@ class ExternalSchemaTest {
     assertThat(Vectors.toJava(rows, 0)).isEqualTo(List.of(7L, List.of("61")));
   }
 
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          AVRO     | {"type":"record","name":"R",~"fields":[{"name":"id","type":"long","doc":"One\\ntwo"}]}
+          JSON     | {"properties":~{"id":{"type":"integer","description":"One\\ntwo"}},"required":["id"]}
+          PROTOBUF | syntax = "proto3";~message R {~// One~// two~int64 id = 1;~}
+          """)
+  void aByteOrderMarkAndOtherLineEndsChangeNothing(SchemaType type, String lines) {
+    for (String end : List.of("\n", "\r\n", "\r")) {
+      String text = "\uFEFF" + lines.replace("~", end) + end;
+      List<Column> columns = ExternalSchema.of(type, text).columns();
+
+      assertThat(Column.toSql(columns)).isEqualTo("id BIGINT NOT NULL");
+      assertThat(columns.get(0).comment()).isEqualTo("One\ntwo");
+      assertThat(new Reference("r", text).text()).isEqualTo(lines.replace('~', '\n') + "\n");
+    }
+  }
+
   @Test
   void anAvroAliasContinuesAField() {
     ExternalField earlier =
