@@ -11,6 +11,8 @@ import io.oxia.client.api.SharedResources;
 import io.oxia.client.api.options.GetOption;
 import io.oxia.client.auth.TokenAuthentication;
 import java.time.Duration;
+import java.util.Collections;
+import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
@@ -25,7 +27,8 @@ import org.slf4j.LoggerFactory;
  */
 final class OxiaConnection {
   private static final Logger LOG = LoggerFactory.getLogger(OxiaConnection.class);
-  private static final Duration OPEN_LIMIT = Duration.ofSeconds(10);
+  // A first call also loads gRPC, which takes seconds on a busy machine.
+  private static final Duration LEAST_OPEN_LIMIT = Duration.ofSeconds(10);
 
   private final OxiaOptions options;
   private final ServerProbe server;
@@ -37,7 +40,8 @@ final class OxiaConnection {
   OxiaConnection(OxiaOptions options) {
     this.options = options;
     JdkTimer.start();
-    server = ServerProbe.run(options, OPEN_LIMIT);
+    Duration limit = Collections.max(List.of(LEAST_OPEN_LIMIT, options.requestTimeout));
+    server = ServerProbe.run(options, limit);
     SharedResources.Builder transport =
         SharedResources.builder().numWorkerThreads(2).enableTls(options.tls);
     if (options.token().isPresent()) {
@@ -53,11 +57,11 @@ final class OxiaConnection {
               .connectionBackoff(Duration.ofMillis(100), Duration.ofSeconds(2))
               .sharedResources(threads)
               .asyncClient()
-              .get(OPEN_LIMIT.toMillis(), MILLISECONDS);
+              .get(limit.toMillis(), MILLISECONDS);
       // A floor without a partition key asks every shard.
       client
           .get("0", Set.of(GetOption.ComparisonFloor, GetOption.ExcludeValue))
-          .get(OPEN_LIMIT.toMillis(), MILLISECONDS);
+          .get(limit.toMillis(), MILLISECONDS);
     } catch (InterruptedException e) {
       threads.close();
       throw Futures.interrupted(e);
