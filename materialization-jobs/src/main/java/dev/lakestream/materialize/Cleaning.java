@@ -30,6 +30,7 @@ final class Cleaning {
   private final Duration grace;
   private final Counter failedCleanings;
   private @Nullable Cleaner cleaner;
+  private long dueMillis;
 
   Cleaning(WarehouseConfig config, Scope scope, Duration grace, Counter failedCleanings) {
     this.config = config;
@@ -38,8 +39,13 @@ final class Cleaning {
     this.failedCleanings = failedCleanings;
   }
 
-  Duration pause() {
-    return grace.dividedBy(PASSES_PER_GRACE);
+  /** Call it regularly. It goes by the warehouse's clock, as the grace period does. */
+  void passIfDue(Warehouse warehouse) {
+    long now = warehouse.storage().now();
+    if (now >= dueMillis) {
+      dueMillis = now + grace.toMillis() / PASSES_PER_GRACE;
+      Optional<LakestreamException> unused = pass(warehouse);
+    }
   }
 
   /** Cleans all that it can, logs each failure, and returns the first. */

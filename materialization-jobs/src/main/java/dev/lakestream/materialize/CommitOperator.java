@@ -59,7 +59,7 @@ final class CommitOperator extends AbstractStreamOperator<Void>
     cleaning = new Cleaning(warehouseConfig, scope, grace, metrics.failedCleanings);
     worker.repeat(TICK, committer::tick, this::failJob);
     if (scope instanceof Scope.Matching) {
-      cleaner.repeat(cleaning.pause(), cleaning::pass, this::failJob);
+      cleaner.repeat(TICK, cleaning::passIfDue, this::failJob);
     }
     covered = new TreeMap<>();
     uncovered = new ArrayList<>();

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lakestream.api.StreamId;
 import java.io.ByteArrayOutputStream;
+import java.io.IOException;
 import java.io.PrintStream;
 import java.nio.file.Path;
 import java.util.HashMap;
@@ -62,6 +63,12 @@ abstract class JobTest {
     return settings;
   }
 
+  /** Gives the test another warehouse, with these options. */
+  void useLake(Map<String, String> options) throws IOException {
+    lake.close();
+    lake = new TestLake(folder.resolve("other"), options);
+  }
+
   StreamId filled(String name, Map<String, String> options) {
     StreamId stream = lake.create(name, options);
     lake.write(stream, 0, 300);
@@ -69,9 +76,14 @@ abstract class JobTest {
   }
 
   void run(Map<String, String> flinkSettings, String... args) throws Exception {
-    MaterializeJob.parse(
-            Stream.concat(Stream.of("--warehouse", lake.folder.toString()), Stream.of(args))
-                .toArray(String[]::new))
+    Stream<String> options =
+        lake.options.entrySet().stream()
+            .flatMap(
+                option ->
+                    option.getKey().equals("warehouse")
+                        ? Stream.of("--warehouse", option.getValue())
+                        : Stream.of("--option", option.getKey() + "=" + option.getValue()));
+    MaterializeJob.parse(Stream.concat(options, Stream.of(args)).toArray(String[]::new))
         .run(cluster.environment(flinkSettings), new PrintStream(progress, true, UTF_8));
   }
 

@@ -20,6 +20,7 @@ import dev.lakestream.internal.log.LogIndex;
 import dev.lakestream.internal.operate.SystemTableRef;
 import dev.lakestream.internal.operate.SystemTables;
 import dev.lakestream.internal.schema.Column;
+import dev.lakestream.internal.store.ObjectStore;
 import dev.lakestream.internal.warehouse.Warehouse;
 import dev.lakestream.internal.warehouse.WarehouseConfig;
 import java.io.Closeable;
@@ -27,10 +28,13 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
@@ -49,14 +53,44 @@ final class TestLake implements AutoCloseable {
   final Path folder;
   final StreamCatalog catalog;
   final Warehouse warehouse;
+  final Map<String, String> options;
   private final Catalog iceberg;
+  private final AtomicLong skippedMillis = new AtomicLong();
 
   TestLake(Path folder) {
-    WarehouseConfig config = WarehouseConfig.of(Map.of("warehouse", folder.toString()));
+    this(folder, Map.of());
+  }
+
+  /** {@code more} may name another place for the warehouse. */
+  TestLake(Path folder, Map<String, String> more) {
     this.folder = folder;
-    this.catalog = Lakestream.open(config.toOptions());
-    this.warehouse = Warehouse.open(config);
-    this.iceberg = IcebergCatalogs.open(warehouse.storage(), config.icebergProperties());
+    this.options = new HashMap<>(Map.of("warehouse", folder.toString()));
+    options.putAll(more);
+    this.warehouse = connect(Map.of());
+    this.catalog = Lakestream.open(options);
+    this.iceberg =
+        IcebergCatalogs.open(warehouse.storage(), WarehouseConfig.of(options).icebergProperties());
+  }
+
+  /**
+   * While it is open, a job with these further options shares its clients and this lake's clock.
+   */
+  Warehouse connect(Map<String, String> more) {
+    Map<String, String> all = new HashMap<>(options);
+    all.putAll(more);
+    return Warehouse.open(
+        WarehouseConfig.of(all), () -> Instant.now().plusMillis(skippedMillis.get()));
+  }
+
+  /** Puts the clock forward. It goes on running. */
+  void skip(Duration time) {
+    skippedMillis.addAndGet(time.toMillis());
+  }
+
+  List<String> keys(String folder) {
+    return warehouse.storage().objects().list(folder).stream()
+        .map(ObjectStore.Listed::key)
+        .toList();
   }
 
   StreamId create(String name, Map<String, String> more) {
@@ -83,8 +117,12 @@ final class TestLake implements AutoCloseable {
   }
 
   void writeValue(StreamId stream, String value) {
+    writeValue(stream, value.getBytes(UTF_8));
+  }
+
+  void writeValue(StreamId stream, byte[] value) {
     try (StreamWriter writer = catalog.openWriter(stream)) {
-      var unused = writer.write(Message.of(value.getBytes(UTF_8)).withPartition(0));
+      var unused = writer.write(Message.of(value).withPartition(0));
     }
   }
 
@@ -143,6 +181,15 @@ final class TestLake implements AutoCloseable {
   void assertMaterialized(StreamId stream, int count) throws IOException {
     assertThat(column(stream.toString(), "id").stream().map(Long.class::cast).sorted())
         .containsExactlyElementsOf(LongStream.range(0, count).boxed().toList());
+    assertReplays(stream, count);
+    List<String> tableFiles = new ArrayList<>();
+    try (CloseableIterable<FileScanTask> tasks = table(stream.toString()).newScan().planFiles()) {
+      tasks.forEach(task -> tableFiles.add(task.file().location()));
+    }
+    assertThat(tableFiles).containsExactlyInAnyOrderElementsOf(indexedFiles(stream));
+  }
+
+  void assertReplays(StreamId stream, int count) {
     for (int partition = 0; partition < PARTITIONS; partition++) {
       assertThat(catalog.log(stream, partition).read(0, count + 1))
           .map(record -> new String(record.value(), UTF_8))
@@ -152,11 +199,6 @@ final class TestLake implements AutoCloseable {
                   .mapToObj(TestLake::json)
                   .toList());
     }
-    List<String> tableFiles = new ArrayList<>();
-    try (CloseableIterable<FileScanTask> tasks = table(stream.toString()).newScan().planFiles()) {
-      tasks.forEach(task -> tableFiles.add(task.file().location()));
-    }
-    assertThat(tableFiles).containsExactlyInAnyOrderElementsOf(indexedFiles(stream));
   }
 
   List<String> indexedFiles(StreamId stream) {

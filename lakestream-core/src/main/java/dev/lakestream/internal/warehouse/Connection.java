@@ -33,6 +33,7 @@ final class Connection {
 
   private final WarehouseConfig config;
   private final boolean setsUp;
+  private final InstantSource clock;
   private final ScheduledExecutorService executor = newExecutor();
   private final Deque<AutoCloseable> clients = new ArrayDeque<>();
   private Warehouse.@Nullable Parts parts;
@@ -40,15 +41,16 @@ final class Connection {
   // Guarded by OPEN.
   private int users;
 
-  private Connection(WarehouseConfig config, boolean setsUp) {
+  private Connection(WarehouseConfig config, boolean setsUp, InstantSource clock) {
     this.config = config;
     this.setsUp = setsUp;
+    this.clock = clock;
   }
 
   /** Works on a connection of its own, which creates no store, marker or catalog. */
   static <T> T withoutSettingUp(WarehouseConfig config, Function<Warehouse.Parts, T> work) {
     config.checkMetadataExists();
-    Connection connection = new Connection(config, false);
+    Connection connection = new Connection(config, false, InstantSource.system());
     try {
       return work.apply(connection.parts());
     } finally {
@@ -56,10 +58,11 @@ final class Connection {
     }
   }
 
-  static Connection acquire(WarehouseConfig config) {
+  /** One that is open already keeps its own clock. */
+  static Connection acquire(WarehouseConfig config, InstantSource clock) {
     Connection connection;
     synchronized (OPEN) {
-      connection = OPEN.computeIfAbsent(config, key -> new Connection(key, true));
+      connection = OPEN.computeIfAbsent(config, key -> new Connection(key, true, clock));
       connection.users++;
     }
     try {
@@ -110,13 +113,7 @@ final class Connection {
 
   private Storage storage(ObjectStore objects, MetadataStore metadata) {
     return new Storage(
-        objects,
-        metadata,
-        InstantSource.system(),
-        UUID::randomUUID,
-        executor,
-        Thread::sleep,
-        config.openRegistry());
+        objects, metadata, clock, UUID::randomUUID, executor, Thread::sleep, config.openRegistry());
   }
 
   /** Opened on first use: readers and writers never need it. */

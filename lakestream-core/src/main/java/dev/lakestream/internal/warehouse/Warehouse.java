@@ -26,6 +26,7 @@ import dev.lakestream.internal.ursa.UrsaStreams;
 import dev.lakestream.internal.verify.Report;
 import dev.lakestream.internal.verify.Verifier;
 import dev.lakestream.internal.write.Transactions;
+import java.time.InstantSource;
 import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.List;
@@ -110,7 +111,15 @@ public final class Warehouse implements AutoCloseable {
 
   /** Opens the warehouse, setting it up if it is new. A wrong address or credential fails here. */
   public static Warehouse open(WarehouseConfig config) {
-    Connection connection = Connection.acquire(config);
+    return open(config, InstantSource.system());
+  }
+
+  /**
+   * As {@link #open}, for the first to open it in this JVM: until it is closed, all who open the
+   * same options go by that clock. A test can thus let a grace period pass under a running job.
+   */
+  public static Warehouse open(WarehouseConfig config, InstantSource clock) {
+    Connection connection = Connection.acquire(config, clock);
     return new Warehouse(connection.parts(), connection::release);
   }
 
