@@ -17,11 +17,30 @@ import org.jspecify.annotations.Nullable;
 /** A stream's schema versions, for a reader that may meet newer ones than it started with. */
 public final class SchemaVersions implements ValueSchemas {
   private final Storage storage;
+  private final boolean ignoresOffsets;
   private final Map<Integer, RowCodec> codecs = new HashMap<>();
   private StreamDescriptor stream;
   private @Nullable SchemaHistory history;
 
   public SchemaVersions(Storage storage, StreamDescriptor stream) {
+    this(storage, stream, false);
+  }
+
+  /**
+   * Judges each record as if it were appended now, wherever it is stored. A schema id that has
+   * joined the subject since the record was written is then good.
+   */
+  public static SchemaVersions asIfAppendedNow(Storage storage, StreamDescriptor stream) {
+    return new SchemaVersions(
+        storage,
+        stream.subject() == null
+            ? stream
+            : storage.retrying(() -> new SubjectUpdates(storage).catchUp(stream)),
+        true);
+  }
+
+  private SchemaVersions(Storage storage, StreamDescriptor stream, boolean ignoresOffsets) {
+    this.ignoresOffsets = ignoresOffsets;
     this.storage = storage;
     this.stream = stream;
   }
@@ -47,6 +66,9 @@ public final class SchemaVersions implements ValueSchemas {
       return written;
     }
     int id = FramedCodec.idOf(values.data(), values.start(row), values.length(row));
+    if (ignoresOffsets) {
+      return subject.schemaVersionOf(id, partition, Long.MAX_VALUE);
+    }
     if (!subject.canTell(id, partition, offset)) {
       stream =
           storage.retrying(() -> new SubjectUpdates(storage).decide(stream, id, partition, offset));

@@ -162,7 +162,9 @@ final class ReplayDeadLetters {
     private final OffsetRuns earlier;
     private final RowDecoder decoder =
         new RowDecoder(
-            new SchemaVersions(storage, stream), StreamOptions.Replay.LOGICAL, List.of());
+            SchemaVersions.asIfAppendedNow(storage, stream),
+            StreamOptions.Replay.LOGICAL,
+            List.of());
     private long previous;
 
     Survey(OffsetRuns earlier) {
