@@ -27,8 +27,10 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** Real data through the launcher, as every reader sees it before, during and after compaction. */
 class EarthquakesIT {
-  private static final String STREAM = "lake.usgs.quakes";
-  private static final String TABLE = "iceberg.usgs.quakes";
+  // Streams of the same records, one in each state, so that one start of an engine reads them all.
+  private static final String BEFORE = "usgs.fresh";
+  private static final String DURING = "usgs.halfway";
+  private static final String AFTER = "usgs.quakes";
   // The file's own lines, written as bytes to a stream with the same columns.
   private static final String VERBATIM = "usgs.verbatim";
 
@@ -63,73 +65,89 @@ class EarthquakesIT {
     String rawTable =
         "CREATE TEMPORARY TABLE verbatim_bytes (line BYTES) WITH ('connector' = 'lakestream', 'format' = 'raw', 'stream' = '%s', %s);%n"
             .formatted(VERBATIM, withOptions);
-    String countTable = "SELECT count(*) AS table_rows FROM " + TABLE + ";";
 
-    Earthquakes.assertFacts(
-        STREAM, launcher.sql("flink", rawTable + load() + Earthquakes.queries(STREAM)).rows());
-    List<JsonNode> before = launcher.sql("spark", Earthquakes.queries(STREAM) + countTable).rows();
-    Earthquakes.assertFacts(STREAM, before);
-    assertThat(column(before, "table_rows")).containsExactly("0");
+    launcher.sql("flink", rawTable + load()).succeeded();
+    long halfway = compactHalf(options, DURING);
+    compactHalf(options, AFTER);
+    assertThat(
+            launcher
+                .run("materialize", "--once", "--streams", AFTER + "|" + VERBATIM)
+                .succeeded()
+                .err())
+        .contains(AFTER, VERBATIM);
 
-    long compacted = compactHalf(options);
-    Earthquakes.assertFacts(STREAM, launcher.sql("flink", Earthquakes.queries(STREAM)).rows());
-    List<JsonNode> during = launcher.sql("spark", Earthquakes.queries(STREAM) + countTable).rows();
-    Earthquakes.assertFacts(STREAM, during);
-    assertThat(column(during, "table_rows")).containsExactly(Long.toString(compacted));
-
-    assertThat(launcher.run("materialize", "--once").succeeded().err())
-        .contains("usgs.quakes", VERBATIM);
+    List<String> streams = List.of("lake." + BEFORE, "lake." + DURING, "lake." + AFTER);
     List<JsonNode> flink =
         launcher
-            .sql(
-                "flink",
-                rawTable + Earthquakes.queries(STREAM) + "SELECT line FROM verbatim_bytes;")
+            .sql("flink", rawTable + queries(streams) + "SELECT line FROM verbatim_bytes;")
             .rows();
-    Earthquakes.assertFacts(STREAM, flink);
+    streams.forEach(stream -> Earthquakes.assertFacts(stream, flink));
     assertThat(
             column(flink, "line").stream()
                 .map(line -> new String(Base64.getDecoder().decode(line), UTF_8))
                 .toList())
         .isEqualTo(Earthquakes.lines());
 
-    List<String> sources = List.of(STREAM, TABLE, "iceberg." + VERBATIM);
-    List<JsonNode> after =
-        launcher
-            .sql(
-                "spark",
-                sources.stream().map(Earthquakes::queries).collect(Collectors.joining())
-                    + "SELECT file_path FROM "
-                    + TABLE
-                    + ".files;")
-            .rows();
-    sources.forEach(source -> Earthquakes.assertFacts(source, after));
-    assertThat(column(after, "file_path"))
+    List<String> tables = List.of("iceberg." + AFTER, "iceberg." + VERBATIM);
+    String contents =
+        """
+        SELECT count(*) AS table_rows FROM iceberg.%s;
+        SELECT count(*) AS table_rows FROM iceberg.%s;
+        SELECT file_path FROM iceberg.%s.files;
+        """
+            .formatted(BEFORE, DURING, AFTER);
+    List<JsonNode> spark =
+        launcher.sql("spark", queries(streams) + queries(tables) + contents).rows();
+    streams.forEach(stream -> Earthquakes.assertFacts(stream, spark));
+    tables.forEach(table -> Earthquakes.assertFacts(table, spark));
+    assertThat(column(spark, "table_rows")).containsExactly("0", Long.toString(halfway));
+    assertThat(column(spark, "file_path"))
         .containsExactlyInAnyOrderElementsOf(indexedFiles(options));
-    Earthquakes.assertFacts("usgs.quakes", readWithPyIceberg(options));
+
+    Earthquakes.assertFacts(AFTER, readWithPyIceberg(options));
   }
 
+  private static String queries(List<String> sources) {
+    return sources.stream().map(Earthquakes::queries).collect(Collectors.joining());
+  }
+
+  /** Two writes give each partition two WAL sections. */
   private static String load() {
     return """
         CREATE DATABASE usgs;
-        CREATE TABLE usgs.quakes (COLUMNS) WITH ('partitions' = '4', 'key.fields' = 'id', 'table.target-file-size' = '1 KB');
-        CREATE TEMPORARY TABLE feed (COLUMNS) WITH ('connector' = 'filesystem', 'format' = 'json', 'path' = 'FILE');
-        INSERT INTO usgs.quakes SELECT * FROM feed f WHERE f.`properties`.mag < 1;
-        INSERT INTO usgs.quakes SELECT * FROM feed f WHERE f.`properties`.mag >= 1;
-
+        CREATE TABLE usgs.fresh (COLUMNS) WITH (OPTIONS);
+        CREATE TABLE usgs.halfway (COLUMNS) WITH (OPTIONS);
+        CREATE TABLE usgs.quakes (COLUMNS) WITH (OPTIONS);
         CREATE TABLE usgs.verbatim (COLUMNS) WITH ('partitions' = '1');
-        CREATE TEMPORARY TABLE feed_lines (line BYTES) WITH ('connector' = 'filesystem', 'format' = 'raw', 'path' = 'FILE');
-        INSERT INTO verbatim_bytes SELECT line FROM feed_lines;
+        CREATE TEMPORARY TABLE feed (COLUMNS)
+          WITH ('connector' = 'filesystem', 'format' = 'json', 'path' = 'FILE');
+        CREATE TEMPORARY TABLE feed_lines (line BYTES)
+          WITH ('connector' = 'filesystem', 'format' = 'raw', 'path' = 'FILE');
+
+        EXECUTE STATEMENT SET BEGIN
+          INSERT INTO usgs.fresh SELECT * FROM feed f WHERE f.`properties`.mag < 1;
+          INSERT INTO usgs.halfway SELECT * FROM feed f WHERE f.`properties`.mag < 1;
+          INSERT INTO usgs.quakes SELECT * FROM feed f WHERE f.`properties`.mag < 1;
+        END;
+        EXECUTE STATEMENT SET BEGIN
+          INSERT INTO usgs.fresh SELECT * FROM feed f WHERE f.`properties`.mag >= 1;
+          INSERT INTO usgs.halfway SELECT * FROM feed f WHERE f.`properties`.mag >= 1;
+          INSERT INTO usgs.quakes SELECT * FROM feed f WHERE f.`properties`.mag >= 1;
+          INSERT INTO verbatim_bytes SELECT line FROM feed_lines;
+        END;
         """
         .replace("COLUMNS", Earthquakes.COLUMNS)
+        .replace(
+            "OPTIONS", "'partitions' = '4', 'key.fields' = 'id', 'table.target-file-size' = '1 KB'")
         .replace("FILE", Earthquakes.file().toString());
   }
 
   /**
    * Stops a compaction midway: each partition then has Parquet and WAL. Returns the rows compacted.
    */
-  private static long compactHalf(Map<String, String> options) {
+  private static long compactHalf(Map<String, String> options, String name) {
     try (Warehouse warehouse = Warehouse.open(WarehouseConfig.of(options))) {
-      StreamDescriptor stream = warehouse.streams().load(StreamId.parse("usgs.quakes"));
+      StreamDescriptor stream = warehouse.streams().load(StreamId.parse(name));
       List<CompactedRange> ranges =
           new CompactionPlanner(warehouse.storage())
               .planAll(stream).stream()
@@ -147,7 +165,7 @@ class EarthquakesIT {
 
   private static List<String> indexedFiles(Map<String, String> options) {
     try (Warehouse warehouse = Warehouse.open(WarehouseConfig.of(options))) {
-      return warehouse.streams().load(StreamId.parse("usgs.quakes")).logs().stream()
+      return warehouse.streams().load(StreamId.parse(AFTER)).logs().stream()
           .flatMap(log -> new LogIndex(warehouse.storage(), log).records(0, LogIndex.UNBOUNDED))
           .map(record -> warehouse.storage().objects().uri(record.location()))
           .toList();
@@ -162,7 +180,7 @@ class EarthquakesIT {
     return new Command(
             folder,
             Map.of("AWS_EC2_METADATA_DISABLED", "true"),
-            List.of(python.toString(), script.toString(), catalog, "usgs.quakes"))
+            List.of(python.toString(), script.toString(), catalog, AFTER))
         .await()
         .rows();
   }
