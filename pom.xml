@@ -44,6 +44,8 @@
     <engine.jvm.args>--add-opens=java.base/java.lang=ALL-UNNAMED --add-opens=java.base/java.lang.invoke=ALL-UNNAMED --add-opens=java.base/java.nio=ALL-UNNAMED --add-opens=java.base/java.util=ALL-UNNAMED --add-opens=java.base/sun.nio.ch=ALL-UNNAMED --add-opens=java.base/sun.util.calendar=ALL-UNNAMED</engine.jvm.args>
     <!-- Tests are too short for the optimizing compiler to pay off. -->
     <test.jvm.args>-Xmx1g -XX:TieredStopAtLevel=1 -XX:+UseSerialGC ${engine.jvm.args} -Dorg.slf4j.simpleLogger.defaultLogLevel=off</test.jvm.args>
+    <!-- Test JVMs of the core and the end-to-end suite, which have no other module to run beside. -->
+    <test.forks>1</test.forks>
     <errorprone.args>-Xplugin:ErrorProne -XepDisableWarningsInGeneratedCode</errorprone.args>
     <bundle.phase>none</bundle.phase>
     <bundle.package>dev.lakestream.shaded</bundle.package>
@@ -165,7 +167,6 @@
                 <exclude>org.xerial.snappy:snappy-java</exclude>
                 <!-- Never loaded. -->
                 <exclude>org.apache.hadoop:hadoop-client-runtime</exclude>
-                <exclude>org.apache.parquet:parquet-avro</exclude>
                 <exclude>commons-logging:*</exclude>
                 <exclude>commons-pool:*</exclude>
                 <!-- Only annotations. -->

@@ -40,6 +40,12 @@
       <version>${iceberg.version}</version>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>org.apache.iceberg</groupId>
+      <artifactId>iceberg-parquet</artifactId>
+      <version>${iceberg.version}</version>
+      <scope>test</scope>
+    </dependency>
     <!-- RestCatalogServer needs these two. -->
     <dependency>
       <groupId>org.apache.iceberg</groupId>
@@ -152,6 +158,25 @@
                   <version>${iceberg.version}</version>
                   <outputDirectory>${project.build.directory}/neighbours/spark</outputDirectory>
                 </artifactItem>
+                <artifactItem>
+                  <groupId>org.apache.hadoop</groupId>
+                  <artifactId>hadoop-aws</artifactId>
+                  <version>${hadoop.version}</version>
+                  <outputDirectory>${project.build.directory}/neighbours/spark</outputDirectory>
+                </artifactItem>
+                <!-- What that needs beyond Iceberg's AWS bundle. Its own SDK is ten times as large. -->
+                <artifactItem>
+                  <groupId>software.amazon.awssdk</groupId>
+                  <artifactId>s3-transfer-manager</artifactId>
+                  <version>${aws.version}</version>
+                  <outputDirectory>${project.build.directory}/neighbours/spark</outputDirectory>
+                </artifactItem>
+                <artifactItem>
+                  <groupId>software.amazon.awssdk</groupId>
+                  <artifactId>apache-client</artifactId>
+                  <version>${aws.version}</version>
+                  <outputDirectory>${project.build.directory}/neighbours/spark</outputDirectory>
+                </artifactItem>
               </artifactItems>
             </configuration>
           </execution>
@@ -160,6 +185,7 @@
       <plugin>
         <artifactId>maven-failsafe-plugin</artifactId>
         <configuration>
+          <forkCount>${test.forks}</forkCount>
           <systemPropertyVariables>
             <bundle.phase>${bundle.phase}</bundle.phase>
             <project.version>${project.version}</project.version>

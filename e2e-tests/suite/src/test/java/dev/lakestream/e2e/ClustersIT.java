@@ -1,10 +1,14 @@
 package dev.lakestream.e2e;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.util.Map.entry;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.lakestream.api.StreamId;
+import dev.lakestream.internal.warehouse.Warehouse;
+import dev.lakestream.internal.warehouse.WarehouseConfig;
 import dev.lakestream.testing.servers.OxiaServer;
 import dev.lakestream.testing.servers.RestCatalogServer;
 import dev.lakestream.testing.servers.S3Server;
@@ -16,6 +20,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.regex.Pattern;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.CleanupMode;
@@ -40,7 +45,7 @@ class ClustersIT {
   private final Map<String, String> options = new HashMap<>();
 
   @Test
-  void flinkWritesAndMaterializesThenSparkReadsStreamAndTable() throws Exception {
+  void flinkWritesAndMaterializesThenSparkReadsStreamAndTables() throws Exception {
     try (FlinkCluster flink = new FlinkCluster(folder.resolve("flink"));
         SparkCluster spark = new SparkCluster(folder.resolve("spark"))) {
       S3Server s3 = S3Server.shared();
@@ -62,7 +67,8 @@ class ClustersIT {
         assertNoSecretsIn(flink.logs(), "*-{standalonesession,taskexecutor}-*.log");
 
         spark.start();
-        readStreamAndTable(spark, s3, rest);
+        readStreamAndTables(spark, s3, rest);
+        readWithDeltaRs();
         runThePySparkExample(spark);
         assertNoSecretsIn(spark.work(), "std{out,err}");
         assertNoSecrets(spark.daemonLogs());
@@ -76,7 +82,8 @@ class ClustersIT {
         """
         CREATE DATABASE lake.shop;
         CREATE TABLE lake.shop.orders (id BIGINT, item STRING)
-          WITH ('partitions' = '2', 'sink.delivery-guarantee' = 'exactly-once');
+          WITH ('partitions' = '2', 'sink.delivery-guarantee' = 'exactly-once',
+            'table.formats' = 'iceberg,delta');
         """
             + insert(1, 1000));
 
@@ -130,7 +137,7 @@ class ClustersIT {
         });
   }
 
-  private void readStreamAndTable(SparkCluster spark, S3Server s3, RestCatalogServer rest)
+  private void readStreamAndTables(SparkCluster spark, S3Server s3, RestCatalogServer rest)
       throws Exception {
     Map<String, String> iceberg = new HashMap<>(s3.options());
     iceberg.putAll(Map.of("type", "rest", "uri", rest.uri(), "token", TOKEN));
@@ -139,6 +146,10 @@ class ClustersIT {
     iceberg.forEach((key, value) -> settings.put("spark.sql.catalog.tables." + key, value));
     List<Path> jars = new ArrayList<>(Jars.neighbours("spark"));
     jars.add(Bundle.SPARK.jar());
+    Jars.ofRunner("spark").stream()
+        .filter(jar -> jar.getFileName().toString().startsWith("delta-"))
+        .forEach(jars::add);
+    settings.putAll(deltaSettings());
     List<String> program =
         List.of(
             "--class",
@@ -146,14 +157,63 @@ class ClustersIT {
             Jars.programs().toString(),
             TOTALS + "lake.shop.orders",
             TOTALS + "tables.shop.orders",
+            TOTALS + "delta.`" + deltaTable().replace("s3://", "s3a://") + "`",
             "EXPLAIN EXTENDED SELECT * FROM lake.shop.orders");
 
     Command.Outcome outcome = spark.submit(jars, settings, program);
 
     assertThat(outcome.succeeded().out().lines())
-        .startsWith(ALL_TOTALS, COMPACTED_TOTALS)
+        .startsWith(ALL_TOTALS, COMPACTED_TOTALS, COMPACTED_TOTALS)
         .contains("== Physical Plan ==");
     assertNoSecrets(outcome.out() + outcome.err());
+  }
+
+  private Map<String, String> deltaSettings() {
+    String s3a = "spark.hadoop.fs.s3a.";
+    return Map.ofEntries(
+        entry("spark.sql.extensions", "io.delta.sql.DeltaSparkSessionExtension"),
+        entry("spark.sql.catalog.spark_catalog", "org.apache.spark.sql.delta.catalog.DeltaCatalog"),
+        entry("spark.databricks.delta.snapshotPartitions", "1"),
+        entry(
+            s3a + "aws.credentials.provider",
+            "org.apache.hadoop.fs.s3a.SimpleAWSCredentialsProvider"),
+        entry(s3a + "endpoint", options.get("s3.endpoint")),
+        entry(s3a + "endpoint.region", options.get("client.region")),
+        entry(s3a + "path.style.access", "true"),
+        entry(s3a + "access.key", options.get("s3.access-key-id")),
+        entry(s3a + "secret.key", options.get("s3.secret-access-key")));
+  }
+
+  private void readWithDeltaRs() throws Exception {
+    Map<String, String> environment =
+        Map.of(
+            "AWS_EC2_METADATA_DISABLED", "true",
+            "AWS_ALLOW_HTTP", "true",
+            "AWS_ENDPOINT_URL", options.get("s3.endpoint"),
+            "AWS_REGION", options.get("client.region"),
+            "AWS_ACCESS_KEY_ID", options.get("s3.access-key-id"),
+            "AWS_SECRET_ACCESS_KEY", options.get("s3.secret-access-key"));
+    List<String> command =
+        List.of(
+            Programs.require("deltalake").resolve("bin/python").toString(),
+            Command.PROJECT.resolve("e2e-tests/suite/src/test/python/table_rows.py").toString(),
+            "delta",
+            deltaTable(),
+            "id > 0");
+
+    assertThat(new Command(folder, environment, command).await().rows())
+        .map(row -> row.get("id").asText() + " " + row.get("item").asText())
+        .containsExactlyInAnyOrderElementsOf(
+            IntStream.rangeClosed(1, 1000).mapToObj(id -> id + " item-" + id).toList());
+  }
+
+  private String deltaTable() {
+    try (Warehouse warehouse = Warehouse.open(WarehouseConfig.of(options))) {
+      return warehouse
+          .storage()
+          .objects()
+          .uri(warehouse.streams().load(StreamId.parse("shop.orders")).folder());
+    }
   }
 
   private void runThePySparkExample(SparkCluster spark) throws Exception {
