@@ -1,5 +1,6 @@
 package dev.lakestream.flink;
 
+import java.net.URI;
 import static dev.lakestream.flink.LocalFlink.lines;
 import static dev.lakestream.flink.LocalFlink.run;
 import static dev.lakestream.flink.TestLake.failureOf;
@@ -144,6 +145,21 @@ class OperationsTest extends LakeTest {
     assertThat(lines(tables, "SHOW TABLES IN shop")).containsExactly("+I[orders]");
     assertThat(lines(tables, "DESCRIBE shop.`orders$cursors`").get(0))
         .contains("The cursor's name.");
+  }
+
+  @Test
+  void verifyNamesARepairThatRuns() throws IOException {
+    assertThat(lines(tables, "CALL sys.verify()")).isEmpty();
+    Row section = LocalFlink.rows(tables, "SELECT location FROM shop.`orders$objects` WHERE kind = 'wal'").get(0);
+    Files.delete(Path.of(URI.create(section.getFieldAs(0))));
+
+    List<Row> findings = LocalFlink.rows(tables, "CALL sys.verify(stream_name => 'shop.orders', quick => TRUE)");
+    assertThat(findings).isNotEmpty().allMatch(row -> "missing-object".equals(row.getField(1)));
+    for (Row finding : findings) {
+      assertThat(lines(tables, finding.getFieldAs(9)).toString()).contains("Discarded");
+    }
+    assertThat(lines(tables, "CALL sys.repair_metadata('shop.orders')")).isEmpty();
+    assertThat(lines(tables, "CALL sys.verify('shop.orders')")).isEmpty();
   }
 
   @Test

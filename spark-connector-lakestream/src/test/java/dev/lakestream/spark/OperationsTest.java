@@ -1,5 +1,6 @@
 package dev.lakestream.spark;
 
+import java.net.URI;
 import static dev.lakestream.spark.Lake.SPARK;
 import static dev.lakestream.spark.Lake.STREAMS;
 import static dev.lakestream.spark.Lake.assertRefused;
@@ -116,9 +117,23 @@ class OperationsTest {
   }
 
   @Test
+  void verifyNamesARepairThatRuns() throws IOException {
+    String section = sql("SELECT location FROM lake.ops.`orders$objects` WHERE kind = 'wal'").get(0);
+    Files.delete(Path.of(URI.create(section)));
+
+    List<Row> findings = SPARK.sql("CALL lake.sys.verify('ops.orders', quick => TRUE)").collectAsList();
+    assertThat(findings).isNotEmpty().allMatch(row -> row.getString(1).equals("missing-object"));
+    for (Row finding : findings) {
+      assertThat(sql(finding.getString(9).replace("CALL sys.", "CALL lake.sys.")).toString()).contains("Discarded");
+    }
+    assertThat(sql("CALL lake.sys.repair_metadata('ops.orders')")).isEmpty();
+    assertThat(sql("CALL lake.sys.verify('ops.orders')")).isEmpty();
+  }
+
+  @Test
   void proceduresAreListedAndMisuseIsRefused() {
     assertThat(sql("SHOW PROCEDURES IN lake.sys"))
-        .hasSize(6)
+        .hasSize(9)
         .anyMatch(row -> row.endsWith("trim_stream"));
     assertThat(sql("DESCRIBE PROCEDURE lake.sys.abort_staging").toString()).contains("Gives up");
 

@@ -72,6 +72,24 @@ class LauncherIT {
   }
 
   @Test
+  void verifyPassesASoundWarehouseAndFailsADamagedOne() throws Exception {
+    Path warehouse = folder.resolve("warehouse");
+    try (StreamCatalog catalog = Lakestream.open(Map.of("warehouse", warehouse.toString()))) {
+      StreamId stream = StreamId.parse("orders");
+      catalog.createStream(stream, "id INT", Map.of("table.formats", "none"));
+      try (StreamWriter writer = catalog.openWriter(stream)) {
+        writer.write(Message.of(new byte[0], "{}".getBytes(UTF_8))).get();
+      }
+    }
+    assertThat(launcher().run("verify").succeeded().out()).isEmpty();
+
+    Files.move(warehouse.resolve("wal"), folder.resolve("lost"));
+    Command.Outcome damaged = launcher().run("verify", "--quick", "--streams", "ord.*", "--output", "json");
+    assertThat(damaged.failure()).contains("missing-object in stream default.orders, partition 0");
+    assertThat(Command.json(damaged.out()).get("repair_call").asText()).contains("discard_damaged");
+  }
+
+  @Test
   void aFailureEndsWithItsCause() throws Exception {
     assertThat(
             launcher().sql("flink", "CREATE TABLE t (id INT) WITH ('partition' = '2')").failure())

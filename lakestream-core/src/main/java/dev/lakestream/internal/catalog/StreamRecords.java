@@ -22,6 +22,8 @@ import java.util.TreeSet;
  * schema registry, and so writes nothing.
  */
 public final class StreamRecords {
+  private static final int LOOKS_FOR_A_LISTED_STREAM = 5;
+
   private final Storage storage;
 
   public StreamRecords(Storage storage) {
@@ -49,6 +51,16 @@ public final class StreamRecords {
     return storage
         .retrying(() -> new Documents<>(storage, StreamDescriptor.class).find(key(id)))
         .map(stored -> checked(id, stored.value()));
+  }
+
+  /** The same for one that a listing has shown, whose absence is first taken for a stale read. */
+  public Optional<StreamDescriptor> findListed(StreamId id) {
+    Optional<StreamDescriptor> found = find(id);
+    for (int looks = 1; found.isEmpty() && looks < LOOKS_FOR_A_LISTED_STREAM; looks++) {
+      storage.pause(25L << looks);
+      found = find(id);
+    }
+    return found;
   }
 
   /** Whether its drop has begun. A stale read can fake a no, but never a yes. */

@@ -69,7 +69,8 @@ public final class IndexFollower implements JournalFollower {
     }
   }
 
-  private long raise(StreamDescriptor stream, long position) {
+  /** Notes that the index has applied at least so much. The position returned is never stale. */
+  public long raise(StreamDescriptor stream, long position) {
     return progress
         .update(
             key(stream),

@@ -155,7 +155,10 @@ public final class Journal {
     }
   }
 
-  private boolean tryAppend(JournalEntry entry, long headVersion) {
+  /**
+   * Makes the entry the newest, if the head still has that version. Others use it only to repair.
+   */
+  public boolean tryAppend(JournalEntry entry, long headVersion) {
     String key = folder() + "/" + entry.position() + "-" + storage.newId();
     Manifests.write(storage, key, entry);
     return heads.swap(headKey(), new Head(key), headVersion).isPresent();

@@ -5,6 +5,7 @@ import dev.lakestream.internal.store.SelfChecking;
 import java.io.Serializable;
 import java.util.List;
 import java.util.Objects;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -84,5 +85,46 @@ public record CompactedRange(
         0,
         Long.MAX_VALUE,
         0);
+  }
+
+  /** Offsets that hold no record. */
+  public static CompactedRange empty(
+      LogRef log, long startOffset, long endOffset, int schemaVersion) {
+    return new CompactedRange(
+        log.partition(),
+        log.logId(),
+        startOffset,
+        endOffset,
+        0,
+        null,
+        null,
+        List.of(),
+        schemaVersion,
+        Long.MAX_VALUE,
+        Long.MIN_VALUE,
+        0,
+        Long.MAX_VALUE,
+        0);
+  }
+
+  /** What stays of it if its other files are lost. Their offsets become gaps. */
+  public CompactedRange keeping(Predicate<ParquetObject> isIntact) {
+    boolean hasData = data != null && isIntact.test(data);
+    boolean hasDeadLetters = deadLetters != null && isIntact.test(deadLetters);
+    return new CompactedRange(
+        partition,
+        logId,
+        startOffset,
+        endOffset,
+        payloadBytes,
+        hasData ? data : null,
+        hasDeadLetters ? deadLetters : null,
+        hasData ? rowGroupCuts : List.of(),
+        schemaVersion,
+        minTimestamp,
+        maxTimestamp,
+        hasData || hasDeadLetters ? appendCount : 0,
+        firstAppendMillis,
+        hasData ? rawCount : 0);
   }
 }

@@ -70,6 +70,11 @@ public final class TrimMarks {
       throw LakestreamException.Kind.INVALID.error(
           "Cannot trim %s to offset %d. Give an offset from 0 to its end, %d.", log, offset, end);
     }
+    hideBelow(storage, log, offset);
+  }
+
+  /** The same with no look at the index, for a repair that is about to restore the log's end. */
+  public static void hideBelow(Storage storage, LogRef log, long offset) {
     update(storage, log, marks -> marks.enforcing(offset));
   }
 

@@ -8,6 +8,7 @@ import dev.lakestream.internal.option.Option;
 import dev.lakestream.internal.write.StagedWork;
 import java.time.Duration;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -37,7 +38,7 @@ final class AbortStaging {
           Boolean.class,
           "TRUE also aborts prepared transactions, those pledged to a Flink commit that is not decided, and open ones whose writer may be running.");
 
-  private record Outcome(Staged staged, @Nullable String keptBecause) {}
+  private record Outcome(String id, String state, @Nullable String keptBecause) {}
 
   static final Procedure PROCEDURE =
       new Procedure(
@@ -45,11 +46,8 @@ final class AbortStaging {
           "Gives up transactions that their writers left behind. Their records never reach the stream.",
           List.of(OLDER_THAN, TRANSACTION, FORCE),
           new Layout<Outcome>()
-              .text(
-                  "transaction_id",
-                  "The transaction's name.",
-                  row -> row.staged().transaction().id())
-              .text("previous_state", "Its state before the call.", row -> row.staged().state())
+              .text("transaction_id", "The transaction's name.", Outcome::id)
+              .text("previous_state", "Its state before the call.", Outcome::state)
               .flag("is_aborted", "Whether it is aborted now.", row -> row.keptBecause() == null)
               .text("reason", "Why it was kept. NULL if it is aborted.", Outcome::keptBecause),
           AbortStaging::run);
@@ -59,7 +57,7 @@ final class AbortStaging {
   private static List<Outcome> run(Call call) {
     call.requireOneOf(OLDER_THAN, TRANSACTION);
     return call.find(TRANSACTION)
-        .map(id -> List.of(abortNamed(call, id)))
+        .map(id -> List.of(abortBroken(call, id).orElseGet(() -> abortNamed(call, id))))
         .orElseGet(() -> abortOld(call));
   }
 
@@ -72,6 +70,14 @@ final class AbortStaging {
             .filter(staged -> staged.ageMillis() >= age.toMillis())
             .toList();
     return abort(call, old);
+  }
+
+  private static Optional<Outcome> abortBroken(Call call, String id) {
+    return call.find(FORCE).orElse(false)
+        ? new StagedWork(call.storage(), call.stream().ref())
+            .abortIfBroken(id)
+            .map(phase -> new Outcome(id, phase.name().toLowerCase(Locale.ROOT), null))
+        : Optional.empty();
   }
 
   private static Outcome abortNamed(Call call, String id) {
@@ -106,7 +112,8 @@ final class AbortStaging {
         .map(
             staged ->
                 new Outcome(
-                    staged,
+                    staged.transaction().id(),
+                    staged.state(),
                     aborted.contains(staged.transaction())
                         ? null
                         : objection(staged, force).orElseGet(() -> whyOvertaken(staged))))

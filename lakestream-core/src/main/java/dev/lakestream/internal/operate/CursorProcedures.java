@@ -1,8 +1,10 @@
 package dev.lakestream.internal.operate;
 
+import static dev.lakestream.api.LakestreamException.Kind.CORRUPT;
 import static dev.lakestream.api.LakestreamException.Kind.INVALID;
 import static dev.lakestream.api.LakestreamException.Kind.NOT_FOUND;
 
+import dev.lakestream.api.LakestreamException;
 import dev.lakestream.internal.log.Cursors;
 import dev.lakestream.internal.log.LogRef;
 import dev.lakestream.internal.store.Storage;
@@ -63,13 +65,26 @@ final class CursorProcedures {
         targets,
         target -> {
           Cursors cursors = new Cursors(storage, target.log());
-          Optional<Long> before = storage.retrying(() -> cursors.find(name));
+          Optional<Long> before = storage.retrying(() -> findOrClear(cursors, name));
           return storage.retrying(
               () -> {
                 cursors.store(name, target.offset());
                 return new Moved(target.log().partition(), before.orElse(null), target.offset());
               });
         });
+  }
+
+  /** A record that cannot be read cannot be updated either. */
+  private static Optional<Long> findOrClear(Cursors cursors, String name) {
+    try {
+      return cursors.find(name);
+    } catch (LakestreamException e) {
+      if (e.kind() != CORRUPT) {
+        throw e;
+      }
+      cursors.delete(name);
+      return Optional.empty();
+    }
   }
 
   private static List<Deleted> delete(Call call) {

@@ -15,7 +15,10 @@ public final class Procedures {
           CursorProcedures.DELETE,
           AbortStaging.PROCEDURE,
           RebuildTable.PROCEDURE,
-          ReplayDeadLetters.PROCEDURE);
+          ReplayDeadLetters.PROCEDURE,
+          Verify.PROCEDURE,
+          RepairProcedures.REPAIR,
+          RepairProcedures.DISCARD);
 
   private Procedures() {}
 

@@ -6,6 +6,7 @@ import dev.lakestream.internal.catalog.StreamDescriptor;
 import dev.lakestream.internal.table.TableFormat;
 import dev.lakestream.internal.table.TableRole;
 import dev.lakestream.internal.table.Tables;
+import dev.lakestream.internal.verify.TableRepair;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -38,7 +39,7 @@ final class RebuildTable {
           "Cannot call %s on stream %s: it has no table. Set its option 'table.formats', and the materialization job will fill one.",
           call.procedure(), stream.id());
     }
-    tables.rebuild(stream);
+    TableRepair.rebuild(call.storage(), tables, stream);
     List<Rebuilt> rebuilt = new ArrayList<>();
     for (TableFormat format : tables.enabled(stream)) {
       for (TableRole role : TableRole.values()) {

@@ -27,7 +27,7 @@ public enum Fault {
   UNFINISHED_COMMIT(false, "A commit was decided ten minutes ago, and is not all visible."),
   OPEN_TRANSACTION(false, "A transaction has been open or prepared for an hour."),
   ABANDONED_TRANSACTION(false, "A write lost its lease, or its job's decision, ten minutes ago."),
-  UNDECIDED_PLEDGE(false, "A batch job offered a transaction an hour ago, and never decided.");
+  UNDECIDED_PLEDGE(false, "A batch job offered a transaction 70 minutes ago, and never decided.");
 
   private final boolean isDamage;
   private final String description;

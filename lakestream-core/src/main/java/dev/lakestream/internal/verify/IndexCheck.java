@@ -31,14 +31,15 @@ final class IndexCheck {
   static List<Finding> ofAttached(Storage storage, LogRef log) {
     IndexCheck check = new IndexCheck(log, IndexShape.scan(storage, log));
     Reading<Long> mark = MarkCheck.readTrimMark(storage, log);
-    check.checkGaps(mark.failed() ? check.firstStored() : mark.value(), gap -> Repair.BY_CLUSTER);
+    check.checkGaps(
+        mark.failed() ? check.shape.firstOffset() : mark.value(), gap -> Repair.BY_CLUSTER);
     check.checkWalOverlaps(Repair.BY_CLUSTER);
     return check.findings;
   }
 
   /** For a stream whose journal cannot say where the index starts or what it should hold. */
   List<Finding> checkAlone() {
-    checkGaps(firstStored(), this::restoreOrDiscard);
+    checkGaps(shape.firstOffset(), this::restoreOrDiscard);
     checkWalOverlaps(Repair.RESTORE_RECORD);
     return findings;
   }
@@ -97,9 +98,7 @@ final class IndexCheck {
       CompactedRange range = extras.range();
       List<CompactedRange> added = addedAt.get(extras.journalPosition());
       IndexShape.Span span = new IndexShape.Span(record.baseOffset(), record.endOffset());
-      if (range.logId() != log.logId()
-          || range.startOffset() != span.start()
-          || range.endOffset() != span.end()
+      if (!fitsItsKey(log, record)
           || (added != null && added.stream().noneMatch(original -> isLeftOf(original, range)))) {
         add(
             Fault.INDEX_MISMATCH,
@@ -128,6 +127,13 @@ final class IndexCheck {
     }
   }
 
+  static boolean fitsItsKey(LogRef log, IndexRecord record) {
+    CompactedRange range = requireNonNull(record.compacted()).range();
+    return range.logId() == log.logId()
+        && range.startOffset() == record.baseOffset()
+        && range.endOffset() == record.endOffset();
+  }
+
   /** Discarding a damaged file takes it out of its range, and leaves the journal as it is. */
   static boolean isLeftOf(CompactedRange original, CompactedRange range) {
     return original.logId() == range.logId()
@@ -138,10 +144,6 @@ final class IndexCheck {
 
   private List<CompactedRange> ofThisLog(List<CompactedRange> ranges) {
     return ranges.stream().filter(range -> range.logId() == log.logId()).toList();
-  }
-
-  private long firstStored() {
-    return shape.gaps.isEmpty() || shape.gaps.get(0).start() > 0 ? 0 : shape.gaps.get(0).end();
   }
 
   private void checkGaps(long start, Function<IndexShape.Span, Repair> repair) {

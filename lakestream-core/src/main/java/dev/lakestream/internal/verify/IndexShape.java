@@ -1,11 +1,16 @@
 package dev.lakestream.internal.verify;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.lakestream.internal.journal.JournalEntry;
+import dev.lakestream.internal.log.CompactedExtras;
 import dev.lakestream.internal.log.IndexRecord;
 import dev.lakestream.internal.log.IndexSlot;
 import dev.lakestream.internal.log.LogRef;
 import dev.lakestream.internal.store.Storage;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Stream;
 
 /** What one walk over a log's index shows, without a trace of each WAL section. */
 final class IndexShape {
@@ -34,6 +39,29 @@ final class IndexShape {
     IndexSlot.forEach(storage, log, 0, shape::add);
     extend(shape.gaps, shape.covered, shape.end);
     return shape;
+  }
+
+  /** The ranges of a stream's logs. */
+  static Stream<CompactedExtras> ranges(List<IndexShape> shapes) {
+    return shapes.stream()
+        .flatMap(shape -> shape.compacted.stream())
+        .map(record -> requireNonNull(record.compacted()));
+  }
+
+  /** Whether an index at that position has changes that the journal lacks. */
+  static boolean areAheadOf(List<IndexShape> shapes, long position, JournalEntry last) {
+    return position > last.position()
+        || ranges(shapes)
+            .anyMatch(
+                extras ->
+                    extras.journalPosition() > last.position()
+                        || extras.range().endOffset()
+                            > last.compactedOffset(extras.range().logId()));
+  }
+
+  /** Where its first readable record starts. */
+  long firstOffset() {
+    return gaps.isEmpty() || gaps.get(0).start() > 0 ? 0 : gaps.get(0).end();
   }
 
   long endOffset() {

@@ -6,6 +6,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -17,13 +18,17 @@ import java.util.stream.Stream;
 final class Looks {
   private static final int FURTHER_LOOKS = 7;
   private static final long FIRST_PAUSE_MILLIS = 25;
+
+  /** Each may hold a WAL section, or some column chunks, in memory. */
+  static final int CHECKS_AT_ONCE = 8;
+
   // Suspects wait together, so that they share the pauses.
   private static final int MOST_SUSPECTS = 1000;
 
   /** Reads all that it judges anew on each call. */
   interface Check extends Supplier<List<Finding>> {}
 
-  private record Suspect(Check check, List<Finding> findings) {}
+  private record Suspect(Check check, boolean isParallel, List<Finding> findings) {}
 
   private final Storage storage;
   private final Map<Finding.Identity, Finding> damage = new LinkedHashMap<>();
@@ -37,20 +42,27 @@ final class Looks {
   }
 
   void run(Check check) {
-    suspect(check, check.get());
+    note(new Suspect(check, false, check.get()));
   }
 
   /** The checks must not wait for the storage's executor themselves. */
   void runInParallel(List<Check> checks) {
-    List<List<Finding>> findings = storage.inParallel(checks, Check::get);
-    for (int i = 0; i < checks.size(); i++) {
-      suspect(checks.get(i), findings.get(i));
-    }
+    inParallel(checks, check -> new Suspect(check, true, check.get())).forEach(this::note);
   }
 
-  private void suspect(Check check, List<Finding> findings) {
-    if (!findings.isEmpty()) {
-      suspects.add(new Suspect(check, findings));
+  private <T> List<Suspect> inParallel(List<T> items, Function<T, Suspect> look) {
+    List<Suspect> results = new ArrayList<>();
+    for (int from = 0; from < items.size(); from += CHECKS_AT_ONCE) {
+      results.addAll(
+          storage.inParallel(
+              items.subList(from, Math.min(from + CHECKS_AT_ONCE, items.size())), look));
+    }
+    return results;
+  }
+
+  private void note(Suspect suspect) {
+    if (!suspect.findings().isEmpty()) {
+      suspects.add(suspect);
     }
     if (suspects.size() == MOST_SUSPECTS) {
       settle();
@@ -62,8 +74,11 @@ final class Looks {
     for (int look = 0; look < FURTHER_LOOKS && !suspects.isEmpty(); look++) {
       storage.pause(FIRST_PAUSE_MILLIS << look);
       suspects =
-          suspects.stream()
-              .map(Looks::lookAgain)
+          Stream.concat(
+                  suspects.stream().filter(suspect -> !suspect.isParallel()).map(Looks::lookAgain),
+                  inParallel(
+                      suspects.stream().filter(Suspect::isParallel).toList(), Looks::lookAgain)
+                      .stream())
               .filter(suspect -> !suspect.findings().isEmpty())
               .toList();
     }
@@ -77,6 +92,7 @@ final class Looks {
         suspect.findings().stream().map(Finding::identity).collect(Collectors.toSet());
     return new Suspect(
         suspect.check(),
+        suspect.isParallel(),
         suspect.check().get().stream().filter(found -> before.contains(found.identity())).toList());
   }
 

@@ -1,6 +1,5 @@
 package dev.lakestream.internal.verify;
 
-import static dev.lakestream.api.LakestreamException.Kind.CORRUPT;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.lakestream.internal.catalog.StreamDescriptor;
@@ -57,11 +56,7 @@ final class MarkCheck {
   }
 
   static Reading<Long> readTrimMark(Storage storage, LogRef log) {
-    try {
-      return Reading.of(storage, () -> TrimMarks.fetch(storage, log));
-    } catch (NumberFormatException e) {
-      return new Reading<>(null, CORRUPT.error(e, "The trim mark is not a number."));
-    }
+    return Reading.of(storage, () -> TrimMarks.fetch(storage, log));
   }
 
   private List<Finding> checkCursor(Cursors cursors, Key key) {

@@ -39,9 +39,6 @@ import java.util.function.BiFunction;
 
 /** Checks the WAL sections and Parquet files that an index names. */
 final class ObjectCheck {
-  // Each holds a WAL section, or some column chunks, in memory.
-  private static final int READS_AT_ONCE = 8;
-
   private final Storage storage;
   private final Verifier.Depth depth;
   private final WalCheck wal;
@@ -77,7 +74,7 @@ final class ObjectCheck {
           } else {
             batch.add(check);
           }
-          if (batch.size() == READS_AT_ONCE) {
+          if (batch.size() == Looks.CHECKS_AT_ONCE) {
             checks.runInParallel(batch);
             batch.clear();
           }
@@ -91,17 +88,15 @@ final class ObjectCheck {
       StreamChecks checks,
       BiFunction<StagingAudit.Section, Flaw, List<Finding>> judge) {
     count += sections.size();
-    for (int from = 0; from < sections.size(); from += READS_AT_ONCE) {
-      checks.runInParallel(
-          sections.subList(from, Math.min(from + READS_AT_ONCE, sections.size())).stream()
-              .<Looks.Check>map(
-                  staged ->
-                      () ->
-                          findFlaw(staged.section())
-                              .map(flaw -> judge.apply(staged, flaw))
-                              .orElse(List.of()))
-              .toList());
-    }
+    checks.runInParallel(
+        sections.stream()
+            .<Looks.Check>map(
+                staged ->
+                    () ->
+                        findFlaw(staged.section())
+                            .map(flaw -> judge.apply(staged, flaw))
+                            .orElse(List.of()))
+            .toList());
   }
 
   private Optional<Flaw> findFlaw(WalSection section) {
@@ -146,13 +141,6 @@ final class ObjectCheck {
         .toList();
   }
 
-  /** For a range that only the journal names so far. */
-  List<Finding> checkFiles(LogRef log, CompactedRange range) {
-    return findFlaws(range).stream()
-        .map(flaw -> toFinding(flaw, log, range.startOffset(), range.endOffset(), false))
-        .toList();
-  }
-
   private Finding toFinding(Flaw flaw, LogRef log, long start, long end, boolean attached) {
     String uri = storage.objects().uri(flaw.key());
     Repair own =
@@ -169,7 +157,7 @@ final class ObjectCheck {
   }
 
   /** An object may go once its record is replaced or deleted, and nobody reads a void record's. */
-  boolean isNeeded(StreamDescriptor stream, LogRef log, IndexRecord record) {
+  private boolean isNeeded(StreamDescriptor stream, LogRef log, IndexRecord record) {
     boolean isIndexed =
         IndexSlot.find(storage, log, record.endOffset() - 1)
             .map(IndexSlot::record)
@@ -187,7 +175,7 @@ final class ObjectCheck {
     return Objects.requireNonNullElse(MarkCheck.readTrimMark(storage, log).found(), 0L);
   }
 
-  private List<Flaw> findFlaws(CompactedRange range) {
+  List<Flaw> findFlaws(CompactedRange range) {
     return range.files().stream().flatMap(file -> findFlaw(range, file).stream()).toList();
   }
 

@@ -108,17 +108,21 @@ final class StagingCheck {
                   place,
                   "Its batch job offered it " + time + " ago, and has not decided.",
                   Repair.abort(
-                      "If that job has ended, abort it, and run the job again.",
+                      "Run the materialization job, which gives it up, or abort it. Then run the batch job again.",
                       stream.id(),
                       id,
                       true));
         };
     return Optional.ofNullable(finding)
-        .filter(
-            found ->
-                age.compareTo(
-                        Repair.RUN_JOB.equals(found.repair()) ? JOB_PATIENCE : WRITER_PATIENCE)
-                    >= 0);
+        .filter(found -> age.compareTo(patience(pending.waitsFor())) >= 0);
+  }
+
+  private static Duration patience(StagingAudit.Wait wait) {
+    return switch (wait) {
+      case FINISH, ABORT -> JOB_PATIENCE;
+      case WRITER, CHECKPOINT, DRIVER -> WRITER_PATIENCE;
+      case DECISION -> WRITER_PATIENCE.plus(JOB_PATIENCE);
+    };
   }
 
   /** Its objects may go once it has been given up, or finished and compacted. */

@@ -1,7 +1,5 @@
 package dev.lakestream.internal.verify;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.lakestream.internal.catalog.StreamDescriptor;
 import dev.lakestream.internal.journal.IndexFollower;
 import dev.lakestream.internal.journal.JournalEntry;
@@ -16,7 +14,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 
 /**
  * One look at a stream's journal and at all that follows it. Followers are read before the journal,
@@ -74,22 +71,14 @@ final class StructureCheck {
   }
 
   private void checkNotBehind(JournalEntry last, long position, List<IndexShape> shapes) {
-    long reached =
-        indexed(shapes).mapToLong(CompactedExtras::journalPosition).reduce(position, Math::max);
-    boolean hasMore =
-        indexed(shapes)
-            .map(CompactedExtras::range)
-            .anyMatch(range -> range.endOffset() > last.compactedOffset(range.logId()));
-    if (reached > last.position() || hasMore) {
+    if (IndexShape.areAheadOf(shapes, position, last)) {
       findings.add(
           new Finding(
               Fault.BROKEN_JOURNAL,
               Place.of(stream.id()),
               "The journal ends at entry "
                   + last.position()
-                  + ", and the index has changes that it lacks, up to entry "
-                  + reached
-                  + ".",
+                  + ", and the index has changes that it lacks.",
               repairMetadata));
     }
   }
@@ -119,18 +108,30 @@ final class StructureCheck {
     }
     // A table can be judged only by a sound index and journal.
     if (findings.isEmpty() && stream.logIds().containsAll(last.compactedOffsets().keySet())) {
-      List<CompactedRange> indexed = indexed(shapes).map(CompactedExtras::range).toList();
+      List<CompactedRange> indexed = IndexShape.ranges(shapes).map(CompactedExtras::range).toList();
       tableChecks.forEach(table -> findings.addAll(table.checkAgainst(history, position, indexed)));
       List<CompactedRange> unapplied =
           surviving.stream()
               .filter(extras -> extras.journalPosition() > position)
               .map(CompactedExtras::range)
               .toList();
-      ObjectCheck sizes = new ObjectCheck(storage, Verifier.Depth.QUICK);
-      storage
-          .inParallel(unapplied, range -> sizes.checkFiles(stream.log(range.partition()), range))
-          .forEach(findings::addAll);
+      storage.inParallel(unapplied, this::checkUnapplied).forEach(findings::addAll);
     }
+  }
+
+  /** The index still names what the range replaces, so a repair can have it made again. */
+  private List<Finding> checkUnapplied(CompactedRange range) {
+    Place place = Place.of(stream.log(range.partition()), range.startOffset(), range.endOffset());
+    return new ObjectCheck(storage, Verifier.Depth.QUICK)
+        .findFlaws(range).stream()
+            .map(
+                flaw ->
+                    new Finding(
+                        flaw.fault(),
+                        place.at(storage.objects().uri(flaw.key())),
+                        flaw.problem() + " Only the journal names it so far.",
+                        repairMetadata))
+            .toList();
   }
 
   /** A table whose entries are gone is filled from the index, but one that is damaged stops it. */
@@ -147,11 +148,5 @@ final class StructureCheck {
       findings.addAll(
           cut.reading().toFindings(Fault.BROKEN_JOURNAL, place, Repair.rebuildTable(stream.id())));
     }
-  }
-
-  private static Stream<CompactedExtras> indexed(List<IndexShape> shapes) {
-    return shapes.stream()
-        .flatMap(shape -> shape.compacted.stream())
-        .map(record -> requireNonNull(record.compacted()));
   }
 }

@@ -1,7 +1,9 @@
 package dev.lakestream.internal.verify;
 
+import static dev.lakestream.api.LakestreamException.Kind.CORRUPT;
 import static dev.lakestream.api.LakestreamException.Kind.NOT_FOUND;
 
+import dev.lakestream.api.LakestreamException;
 import dev.lakestream.api.StreamId;
 import dev.lakestream.internal.catalog.OwnedStreams;
 import dev.lakestream.internal.catalog.StreamDescriptor;
@@ -98,7 +100,7 @@ public final class Verifier {
     long count = 0;
     for (StreamId id : choose(selection, stored)) {
       Supplier<Reading<Optional<StreamDescriptor>>> read =
-          () -> Reading.of(storage, () -> stored.find(id));
+          () -> Reading.of(storage, () -> stored.findListed(id));
       Reading<Optional<StreamDescriptor>> record = read.get();
       if (record.failed()) {
         Place place = Place.of(id).at(StreamRecords.key(id).path());
@@ -129,13 +131,28 @@ public final class Verifier {
   }
 
   private void checkStream(StreamDescriptor stream, StreamChecks checks, ObjectCheck objects) {
-    checks.run(() -> new RecordCheck(storage).checkOf(stream));
-    checks.run(() -> new StructureCheck(storage, tables, current(stream)).run());
-    for (LogRef log : stream.logs()) {
-      checks.run(new MarkCheck(storage, stream, log)::checkAll);
-      objects.walk(stream, log, checks);
+    try {
+      checks.run(() -> new RecordCheck(storage).checkOf(stream));
+      checks.run(() -> new StructureCheck(storage, tables, current(stream)).run());
+      for (LogRef log : stream.logs()) {
+        checks.run(new MarkCheck(storage, stream, log)::checkAll);
+        objects.walk(stream, log, checks);
+      }
+      new StagingCheck(storage, streams, stream, objects).walk(checks);
+    } catch (LakestreamException e) {
+      if (e.kind() != CORRUPT) {
+        throw e;
+      }
+      // Damage that no check can get past, such as a key that is no index key, spares other
+      // streams.
+      Finding finding =
+          new Finding(
+              Fault.UNREADABLE_RECORD,
+              Place.of(stream.id()),
+              e.getMessage() + " The rest of the stream was not checked.",
+              Repair.RESTORE_RECORD);
+      checks.run(() -> List.of(finding));
     }
-    new StagingCheck(storage, streams, stream, objects).walk(checks);
   }
 
   /** It may have gained partitions, or lost a table format, since it was listed. */

@@ -1,2 +1,2 @@
-/** Checks a warehouse without changing it, and says what repairs each fault. */
+/** Checks a warehouse without changing it, and holds the repairs that its findings name. */
 package dev.lakestream.internal.verify;

@@ -1,5 +1,8 @@
 package dev.lakestream.internal.write;
 
+import static dev.lakestream.api.LakestreamException.Kind.CORRUPT;
+import static dev.lakestream.api.LakestreamException.Kind.NOT_FOUND;
+
 import dev.lakestream.api.LakestreamException;
 import dev.lakestream.internal.catalog.StreamRef;
 import dev.lakestream.internal.log.WalSection;
@@ -10,6 +13,7 @@ import dev.lakestream.internal.store.ObjectStore;
 import dev.lakestream.internal.store.Storage;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
@@ -86,6 +90,43 @@ public final class StagedWork {
               .filter(transaction -> isAborted(transaction, now.get(commitOf(transaction))))
               .toList();
         });
+  }
+
+  /**
+   * Gives up a transaction whose manifest is lost, even a decided one: nobody can ever finish it.
+   *
+   * @return the phase that it was in; empty if it is not such a one, and stays as it is
+   */
+  public Optional<Phase> abortIfBroken(String id) {
+    PreparedCommit commit = new PreparedCommit(stream, id);
+    StagingRecords.Staging staging =
+        storage.retrying(() -> stagingRecords.list(stream)).entrySet().stream()
+            .filter(entry -> entry.getKey().equals(commit))
+            .map(Map.Entry::getValue)
+            .findAny()
+            .orElse(null);
+    if (staging == null) {
+      return Optional.empty();
+    }
+    try {
+      storage.retrying(() -> countRecords(StagingId.manifestKey(commit)));
+      return Optional.empty();
+    } catch (LakestreamException e) {
+      if (e.kind() != CORRUPT && e.kind() != NOT_FOUND) {
+        throw e;
+      }
+      Phase phase =
+          switch (staging.state()) {
+            // An open one has no manifest yet.
+            case OPEN -> e.kind() == CORRUPT ? Phase.PREPARED : null;
+            case PLEDGED -> Phase.PLEDGED;
+            case DECIDED -> Phase.DECIDED;
+            case ABORTED, FINISHED -> null;
+          };
+      return phase != null && stagingRecords.abortStuck(commit)
+          ? Optional.of(phase)
+          : Optional.empty();
+    }
   }
 
   private boolean isAborted(Transaction transaction, StagingRecords.@Nullable Staging staging) {

@@ -194,6 +194,13 @@ final class StagingRecords {
     change(commit, current -> isUndecided(current) ? in(State.ABORTED) : current);
   }
 
+  /** Gives up a transaction that can never commit, even if it is decided. False if it has ended. */
+  boolean abortStuck(PreparedCommit commit) {
+    return change(
+            commit, current -> current.state() == State.FINISHED ? current : in(State.ABORTED))
+        == State.ABORTED;
+  }
+
   void remove(PreparedCommit commit) {
     storage.metadata().delete(key(commit));
   }

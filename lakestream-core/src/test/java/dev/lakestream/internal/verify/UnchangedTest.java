@@ -30,7 +30,6 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.atomic.AtomicInteger;
-import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.apache.iceberg.catalog.Catalog;
 import org.junit.jupiter.api.Test;
@@ -48,26 +47,24 @@ class UnchangedTest {
   void leavesEveryFileAsItWasAndCreatesNone(@TempDir Path folder) throws IOException {
     Path root = folder.resolve("lake");
     WarehouseConfig config = WarehouseConfig.of(Map.of("warehouse", root.toString()));
-    Supplier<Report> verify =
-        () -> Warehouse.verify(config, Verifier.ALL_STREAMS, Verifier.Depth.FULL);
-    assertFails(NOT_FOUND, verify::get, "There is no warehouse");
+    assertFails(NOT_FOUND, () -> verify(config), "There is no warehouse");
     assertThat(root).doesNotExist();
 
     new SqliteMetadataStore(root.resolve("metadata.db"), InstantSource.system()).close();
     Map<Path, ByteBuffer> empty = contents(root);
-    assertFails(NOT_FOUND, verify::get, "There is no warehouse");
+    assertFails(NOT_FOUND, () -> verify(config), "There is no warehouse");
     assertThat(contents(root)).isEqualTo(empty);
 
     try (TestWarehouse warehouse = new TestWarehouse(root)) {
       fill(warehouse);
     }
     Map<Path, ByteBuffer> before = contents(root);
-    assertThat(verify.get()).isEqualTo(new Report(List.of(), 0, 0, 1, 4));
+    assertThat(verify(config)).isEqualTo(new Report(List.of(), 0, 0, 1, 4));
     assertThat(contents(root)).isEqualTo(before);
 
     Files.delete(root.resolve("iceberg.db"));
     before = contents(root);
-    assertThat(verify.get().findings())
+    assertThat(verify(config).findings())
         .extracting(Finding::fault)
         .containsExactly(Fault.MISSING_TABLE, Fault.MISSING_TABLE);
     assertThat(contents(root)).isEqualTo(before);
@@ -103,6 +100,10 @@ class UnchangedTest {
         }
       }
     }
+  }
+
+  private static Report verify(WarehouseConfig config) {
+    return Warehouse.verify(config, Verifier.ALL_STREAMS, Verifier.Depth.FULL);
   }
 
   private static void fill(TestWarehouse warehouse) {

@@ -42,6 +42,9 @@ public abstract class CatalogProcedure implements Procedure {
       case "abort_staging" -> new AbortStaging(body);
       case "rebuild_table" -> new RebuildTable(body);
       case "replay_dead_letters" -> new ReplayDeadLetters(body);
+      case "verify" -> new Verify(body);
+      case "repair_metadata" -> new RepairMetadata(body);
+      case "discard_damaged" -> new DiscardDamaged(body);
       default -> throw new IllegalArgumentException("No signature for " + procedure.name());
     };
   }
@@ -199,6 +202,65 @@ public abstract class CatalogProcedure implements Procedure {
         output = @DataTypeHint("ROW<replayed BIGINT, replayed_before BIGINT, remaining BIGINT>"))
     public Row[] call(ProcedureContext context, String stream) {
       return run(stream);
+    }
+  }
+
+  /** {@code verify}. */
+  public static final class Verify extends CatalogProcedure {
+    private Verify(Body body) {
+      super(body);
+    }
+
+    @ProcedureHint(
+        arguments = {
+          @ArgumentHint(name = "stream_name", type = @DataTypeHint("STRING"), isOptional = true),
+          @ArgumentHint(name = "quick", type = @DataTypeHint("BOOLEAN"), isOptional = true)
+        },
+        output =
+            @DataTypeHint(
+                "ROW<severity STRING, kind STRING, stream_name STRING, partition_id INT, start_offset BIGINT, end_offset BIGINT, location STRING, problem STRING, advice STRING, repair_call STRING>"))
+    public Row[] call(ProcedureContext context, @Nullable String stream, @Nullable Boolean quick) {
+      return run(stream, quick);
+    }
+  }
+
+  /** {@code repair_metadata}. */
+  public static final class RepairMetadata extends CatalogProcedure {
+    private RepairMetadata(Body body) {
+      super(body);
+    }
+
+    @ProcedureHint(
+        arguments = @ArgumentHint(name = "stream_name", type = @DataTypeHint("STRING")),
+        output = @DataTypeHint("ROW<partition_id INT, action STRING>"))
+    public Row[] call(ProcedureContext context, String stream) {
+      return run(stream);
+    }
+  }
+
+  /** {@code discard_damaged}. */
+  public static final class DiscardDamaged extends CatalogProcedure {
+    private DiscardDamaged(Body body) {
+      super(body);
+    }
+
+    @ProcedureHint(
+        arguments = {
+          @ArgumentHint(name = "stream_name", type = @DataTypeHint("STRING")),
+          @ArgumentHint(name = "partition_id", type = @DataTypeHint("INT")),
+          @ArgumentHint(name = "start_offset", type = @DataTypeHint("BIGINT")),
+          @ArgumentHint(name = "end_offset", type = @DataTypeHint("BIGINT")),
+          @ArgumentHint(name = "trim_partition", type = @DataTypeHint("BOOLEAN"))
+        },
+        output = @DataTypeHint("ROW<partition_id INT, action STRING>"))
+    public Row[] call(
+        ProcedureContext context,
+        String stream,
+        Integer partition,
+        Long start,
+        Long end,
+        Boolean trim) {
+      return run(stream, partition, start, end, trim);
     }
   }
 }
