@@ -1,6 +1,5 @@
 package dev.lakestream.flink;
 
-import java.net.URI;
 import static dev.lakestream.flink.LocalFlink.lines;
 import static dev.lakestream.flink.LocalFlink.run;
 import static dev.lakestream.flink.TestLake.failureOf;
@@ -14,6 +13,7 @@ import dev.lakestream.internal.operate.SystemTable;
 import dev.lakestream.internal.operate.SystemTables;
 import dev.lakestream.internal.schema.Column;
 import java.io.IOException;
+import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.ZoneId;
@@ -150,10 +150,13 @@ class OperationsTest extends LakeTest {
   @Test
   void verifyNamesARepairThatRuns() throws IOException {
     assertThat(lines(tables, "CALL sys.verify()")).isEmpty();
-    Row section = LocalFlink.rows(tables, "SELECT location FROM shop.`orders$objects` WHERE kind = 'wal'").get(0);
+    Row section =
+        LocalFlink.rows(tables, "SELECT location FROM shop.`orders$objects` WHERE kind = 'wal'")
+            .get(0);
     Files.delete(Path.of(URI.create(section.getFieldAs(0))));
 
-    List<Row> findings = LocalFlink.rows(tables, "CALL sys.verify(stream_name => 'shop.orders', quick => TRUE)");
+    List<Row> findings =
+        LocalFlink.rows(tables, "CALL sys.verify(stream_name => 'shop.orders', quick => TRUE)");
     assertThat(findings).isNotEmpty().allMatch(row -> "missing-object".equals(row.getField(1)));
     for (Row finding : findings) {
       assertThat(lines(tables, finding.getFieldAs(9)).toString()).contains("Discarded");

@@ -1,6 +1,5 @@
 package dev.lakestream.spark;
 
-import java.net.URI;
 import static dev.lakestream.spark.Lake.SPARK;
 import static dev.lakestream.spark.Lake.STREAMS;
 import static dev.lakestream.spark.Lake.assertRefused;
@@ -12,6 +11,7 @@ import dev.lakestream.api.Cursor;
 import dev.lakestream.api.Message;
 import dev.lakestream.api.StreamId;
 import java.io.IOException;
+import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -118,13 +118,16 @@ class OperationsTest {
 
   @Test
   void verifyNamesARepairThatRuns() throws IOException {
-    String section = sql("SELECT location FROM lake.ops.`orders$objects` WHERE kind = 'wal'").get(0);
+    String section =
+        sql("SELECT location FROM lake.ops.`orders$objects` WHERE kind = 'wal'").get(0);
     Files.delete(Path.of(URI.create(section)));
 
-    List<Row> findings = SPARK.sql("CALL lake.sys.verify('ops.orders', quick => TRUE)").collectAsList();
+    List<Row> findings =
+        SPARK.sql("CALL lake.sys.verify('ops.orders', quick => TRUE)").collectAsList();
     assertThat(findings).isNotEmpty().allMatch(row -> row.getString(1).equals("missing-object"));
     for (Row finding : findings) {
-      assertThat(sql(finding.getString(9).replace("CALL sys.", "CALL lake.sys.")).toString()).contains("Discarded");
+      assertThat(sql(finding.getString(9).replace("CALL sys.", "CALL lake.sys.")).toString())
+          .contains("Discarded");
     }
     assertThat(sql("CALL lake.sys.repair_metadata('ops.orders')")).isEmpty();
     assertThat(sql("CALL lake.sys.verify('ops.orders')")).isEmpty();

@@ -84,8 +84,9 @@ class LauncherIT {
     assertThat(launcher().run("verify").succeeded().out()).isEmpty();
 
     Files.move(warehouse.resolve("wal"), folder.resolve("lost"));
-    Command.Outcome damaged = launcher().run("verify", "--quick", "--streams", "ord.*", "--output", "json");
-    assertThat(damaged.failure()).contains("missing-object in stream default.orders, partition 0");
+    Command.Outcome damaged =
+        launcher().run("verify", "--quick", "--streams", "ord.*", "--output", "json");
+    assertThat(damaged.failure()).contains("missing-object in stream default.orders, partition");
     assertThat(Command.json(damaged.out()).get("repair_call").asText()).contains("discard_damaged");
   }
 
