@@ -12,11 +12,10 @@ import org.jspecify.annotations.Nullable;
 public final class BatchBuilder {
   // A writer holds a builder for each partition, so an empty one must stay small.
   private static final int INITIAL_BYTES = 256;
-  private static final int MAX_IDLE_BYTES = 64 << 10;
 
   private static final byte[] NO_HEADERS = {0};
 
-  private ByteBuilder records = new ByteBuilder(INITIAL_BYTES);
+  private final ByteBuilder records = new ByteBuilder(INITIAL_BYTES);
   private int recordCount;
   private long baseTimestamp;
   private long minTimestamp = Long.MAX_VALUE;
@@ -81,12 +80,23 @@ public final class BatchBuilder {
     return records.size();
   }
 
+  /** The memory that it holds, and keeps from one batch to the next. */
+  public int capacity() {
+    return records.array().length;
+  }
+
   /** Compresses the records, of which there must be some, and starts an empty batch. */
   public WalEntry finish(Compression compression) {
+    return finish(compression, new ByteBuilder(0));
+  }
+
+  /** The same, in working space that the caller uses again. */
+  public WalEntry finish(Compression compression, ByteBuilder batch) {
     if (recordCount == 0) {
       throw new IllegalStateException("A batch needs at least one record");
     }
-    ByteBuilder batch = new ByteBuilder(BatchHeader.BYTES);
+    batch.setSize(0);
+    batch.reserve(BatchHeader.BYTES);
     batch.setSize(BatchHeader.BYTES);
     int codec = BatchCodecs.compress(compression, records.array(), records.size(), batch);
     byte[] payload = batch.toArray();
@@ -98,9 +108,6 @@ public final class BatchBuilder {
   }
 
   private void reset() {
-    if (records.array().length > MAX_IDLE_BYTES) {
-      records = new ByteBuilder(INITIAL_BYTES);
-    }
     records.setSize(0);
     recordCount = 0;
     minTimestamp = Long.MAX_VALUE;

@@ -1,6 +1,8 @@
 package dev.lakestream.internal.write;
 
 import dev.lakestream.internal.catalog.StreamDescriptor;
+import dev.lakestream.internal.log.Fences;
+import dev.lakestream.internal.log.LogRef;
 import dev.lakestream.internal.log.WalSection;
 import dev.lakestream.internal.store.Storage;
 import dev.lakestream.internal.wal.WalEntry;
@@ -31,6 +33,18 @@ interface Destination {
   /** A new name for a WAL object, dated as Ursa's cleaner expects. */
   static String datedLocation(Storage storage, ZoneId zone) {
     return DATED_FOLDER.format(storage.clock().instant().atZone(zone)) + storage.newId();
+  }
+
+  /**
+   * Looks at a fence while the upload runs, and fails it if the stream was dropped. A drop fences
+   * every log of the stream before it returns, so one look is enough.
+   */
+  static <T> CompletableFuture<T> unlessFenced(
+      Storage storage, List<PendingSection> sections, CompletableFuture<T> upload) {
+    LogRef log = sections.get(0).log;
+    return upload.thenCombine(
+        CompletableFuture.runAsync(() -> Fences.check(storage, log), storage.executor()),
+        (uploaded, checked) -> uploaded);
   }
 
   /** Stores the sections as one WAL object, and describes each in the order given. */

@@ -22,10 +22,12 @@ final class DirectDestination implements Destination {
   // Readers search from a record's floor, so an idle writer must not use one from long ago.
   private static final long MAX_FLOOR_AGE_MILLIS = 5_000;
   private static final int MAX_UPLOADS = 3;
+  private static final KnownEnd UNKNOWN = new KnownEnd(0, 0);
 
   private final Storage storage;
   private final StreamDescriptor stream;
   private final LogQueues<KnownEnd> queues;
+  private final Map<Long, Long> lastSubmittedMillis = new HashMap<>();
 
   private record Uploaded(List<WalSection> sections, long deadlineMillis) {}
 
@@ -35,28 +37,44 @@ final class DirectDestination implements Destination {
   DirectDestination(Storage storage, StreamDescriptor stream) {
     this.storage = storage;
     this.stream = stream;
-    this.queues = new LogQueues<>(storage, new KnownEnd(0, 0));
+    this.queues = new LogQueues<>(storage, UNKNOWN);
   }
 
   @Override
   public CompletableFuture<?> submit(List<PendingSection> sections) {
+    CompletableFuture<Uploaded> upload =
+        Destination.unlessFenced(storage, sections, storage.async(() -> upload(sections)));
+    List<CompletableFuture<KnownEnd>> ends =
+        sections.stream().map(section -> fetchEndIfIdle(section.log)).toList();
     return queues.enqueue(
         sections,
-        storage.async(() -> upload(sections)),
-        (place, uploaded, end) ->
-            publish(
-                sections.get(place),
-                uploaded.sections().get(place),
-                uploaded.deadlineMillis(),
-                end));
+        upload.thenCombine(
+            CompletableFuture.allOf(ends.toArray(CompletableFuture[]::new)),
+            (uploaded, fetched) -> uploaded),
+        (place, uploaded, afterLastPut) -> {
+          KnownEnd fetched = ends.get(place).getNow(UNKNOWN);
+          return publish(
+              sections.get(place),
+              uploaded.sections().get(place),
+              uploaded.deadlineMillis(),
+              fetched.atMillis() > afterLastPut.atMillis() ? fetched : afterLastPut);
+        });
+  }
+
+  /** Fetches a floor beside the upload, where the put would otherwise have to wait for one. */
+  private CompletableFuture<KnownEnd> fetchEndIfIdle(LogRef log) {
+    long now = storage.now();
+    Long last = lastSubmittedMillis.put(log.logId(), now);
+    return last != null && now - last <= MAX_FLOOR_AGE_MILLIS
+        ? CompletableFuture.completedFuture(UNKNOWN)
+        : storage.async(
+            () -> new KnownEnd(storage.retrying(new LogIndex(storage, log)::fetchEndOffset), now));
   }
 
   private Uploaded upload(List<PendingSection> sections) {
     long began = storage.now();
     String location = Destination.datedLocation(storage, ZoneOffset.UTC);
     List<WalSection> uploaded = Destination.upload(storage, stream, location, sections);
-    // A drop fences every log of the stream before it returns, so one look is enough.
-    Fences.check(storage, sections.get(0).log);
     return new Uploaded(uploaded, began + DEADLINE_MILLIS);
   }
 
@@ -87,6 +105,7 @@ final class DirectDestination implements Destination {
       }
       // Past the deadline the object may have been cleaned away, so start again with a new one.
       Uploaded again = upload(List.of(pending));
+      Fences.check(storage, pending.log);
       section = again.sections().get(0);
       deadline = again.deadlineMillis();
       floor = record.endOffset();

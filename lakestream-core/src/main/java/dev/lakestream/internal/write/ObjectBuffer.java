@@ -3,6 +3,7 @@ package dev.lakestream.internal.write;
 import dev.lakestream.api.Header;
 import dev.lakestream.internal.catalog.StreamDescriptor;
 import dev.lakestream.internal.catalog.StreamOptions;
+import dev.lakestream.internal.vector.ByteBuilder;
 import dev.lakestream.internal.wal.BatchBuilder;
 import dev.lakestream.internal.wal.Compression;
 import dev.lakestream.internal.wal.WalEntry;
@@ -16,10 +17,14 @@ import org.jspecify.annotations.Nullable;
 /** Gathers records into compressed batches until there are enough for a WAL object. */
 final class ObjectBuffer {
   private static final int BATCH_BYTES = 512 << 10;
-  private static final int OBJECT_BYTES = 8 << 20;
+  static final int OBJECT_BYTES = 8 << 20;
+  // Each section costs an index record, so an object with many of them grows larger.
+  private static final int BYTES_PER_SECTION = 32 << 10;
+  private static final int MAX_OBJECT_BYTES = 4 * OBJECT_BYTES;
   // With many partitions no batch fills, and this is what bounds memory.
-  private static final int MAX_UNCOMPRESSED_BYTES = 16 << 20;
-  private static final int MAX_SPARE_BUILDERS = 16;
+  private static final int MAX_OPEN_BYTES = 24 << 20;
+  private static final int MAX_REUSED_BYTES = 3 * BATCH_BYTES;
+  private static final int MAX_SPARE_BUILDERS = 8;
 
   private final StreamDescriptor stream;
   private final Compression compression;
@@ -27,7 +32,8 @@ final class ObjectBuffer {
   private final List<PendingSection> sections = new ArrayList<>();
   private final Deque<BatchBuilder> spareBuilders = new ArrayDeque<>();
   private int compressedBytes;
-  private int uncompressedBytes;
+  private int openBytes;
+  private ByteBuilder scratch = new ByteBuilder(0);
 
   ObjectBuffer(StreamDescriptor stream) {
     this.stream = stream;
@@ -49,14 +55,16 @@ final class ObjectBuffer {
     if (batch == null) {
       batch = spareBuilders.isEmpty() ? new BatchBuilder() : spareBuilders.pop();
       section.openBatch = batch;
-      uncompressedBytes += batch.sizeInBytes();
+      openBytes += batch.capacity();
     }
-    int sizeBefore = batch.sizeInBytes();
+    int capacityBefore = batch.capacity();
     batch.append(timestampMillis, key, keyLength, value, valueLength, headers);
-    uncompressedBytes += batch.sizeInBytes() - sizeBefore;
+    openBytes += batch.capacity() - capacityBefore;
     section.recordCount++;
     if (batch.sizeInBytes() >= BATCH_BYTES) {
       finishBatch(section);
+    } else if (openBytes >= MAX_OPEN_BYTES) {
+      sections.forEach(this::finishBatch);
     }
     return section;
   }
@@ -66,7 +74,9 @@ final class ObjectBuffer {
   }
 
   boolean isFull() {
-    return compressedBytes >= OBJECT_BYTES || uncompressedBytes >= MAX_UNCOMPRESSED_BYTES;
+    return compressedBytes >= OBJECT_BYTES
+        && compressedBytes
+            >= Math.min((long) BYTES_PER_SECTION * sections.size(), MAX_OBJECT_BYTES);
   }
 
   /** Empties the buffer into finished sections. */
@@ -84,7 +94,7 @@ final class ObjectBuffer {
     taken.forEach(section -> byPartition[section.log.partition()] = null);
     sections.clear();
     compressedBytes = 0;
-    uncompressedBytes = 0;
+    openBytes = 0;
     return taken;
   }
 
@@ -104,13 +114,15 @@ final class ObjectBuffer {
     if (batch == null) {
       return;
     }
-    int size = batch.sizeInBytes();
-    WalEntry entry = batch.finish(compression);
+    WalEntry entry = batch.finish(compression, scratch);
     section.entries.add(entry);
     section.openBatch = null;
-    uncompressedBytes -= size;
+    openBytes -= batch.capacity();
     compressedBytes += entry.payload().length;
-    if (spareBuilders.size() < MAX_SPARE_BUILDERS && size < 2 * BATCH_BYTES) {
+    if (batch.capacity() > MAX_REUSED_BYTES) {
+      // One large record must not pin its memory.
+      scratch = new ByteBuilder(0);
+    } else if (spareBuilders.size() < MAX_SPARE_BUILDERS) {
       spareBuilders.push(batch);
     }
   }

@@ -1,7 +1,6 @@
 package dev.lakestream.internal.write;
 
 import dev.lakestream.internal.catalog.StreamDescriptor;
-import dev.lakestream.internal.log.Fences;
 import dev.lakestream.internal.log.WalSection;
 import dev.lakestream.internal.store.Futures;
 import dev.lakestream.internal.store.Storage;
@@ -37,7 +36,10 @@ final class StagedObjects implements Destination {
   public CompletableFuture<?> submit(List<PendingSection> sections) {
     String location = StagingId.objectLocation(stream.ref(), folder, objects.size());
     CompletableFuture<Uploaded> object =
-        opened.thenApplyAsync(done -> upload(location, sections), storage.executor());
+        Destination.unlessFenced(
+            storage,
+            sections,
+            opened.thenApplyAsync(done -> upload(location, sections), storage.executor()));
     objects.add(object);
     return object;
   }
@@ -57,7 +59,6 @@ final class StagedObjects implements Destination {
   }
 
   private Uploaded upload(String location, List<PendingSection> sections) {
-    Fences.check(storage, sections.get(0).log);
     return new Uploaded(
         sections.stream().map(section -> section.log.partition()).toList(),
         Destination.upload(storage, stream, location, sections));

@@ -1,14 +1,21 @@
 package dev.lakestream.internal.write;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.lakestream.api.Header;
 import dev.lakestream.api.LakestreamException;
 import dev.lakestream.internal.catalog.StreamDescriptor;
 import dev.lakestream.internal.log.LogIndex;
+import dev.lakestream.internal.log.WalSection;
 import dev.lakestream.internal.store.Futures;
 import dev.lakestream.internal.store.Manifests;
 import dev.lakestream.internal.store.Storage;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
@@ -31,7 +38,10 @@ public final class StagedWriter implements RecordWriter {
   private @Nullable Transaction open;
 
   private record Transaction(
-      PreparedCommit commit, CompletableFuture<Void> opened, StagedObjects objects) {}
+      PreparedCommit commit,
+      CompletableFuture<Void> opened,
+      StagedObjects objects,
+      Set<Integer> partitions) {}
 
   /**
    * @param lineage the same for a writer and those that are restored from its state
@@ -75,18 +85,24 @@ public final class StagedWriter implements RecordWriter {
 
   /** Ends the current transaction. Empty if it has no record. */
   public Optional<PreparedCommit> prepare() {
-    writer.flush();
+    writer.startFlush();
     Transaction transaction = open;
     if (transaction == null) {
       return Optional.empty();
     }
-    StagingManifest manifest =
-        new StagingManifest(
-            storage.inParallel(
-                transaction.objects().awaitSections().entrySet(),
-                log ->
-                    new StagingManifest.LogAppends(
-                        log.getKey(), fetchEndOffset(log.getKey()), log.getValue())));
+    // While the last objects are uploaded.
+    List<Integer> partitions = List.copyOf(transaction.partitions());
+    List<Long> floors = storage.inParallel(partitions, this::fetchEndOffset);
+    writer.flush();
+    Map<Integer, List<WalSection>> sections = transaction.objects().awaitSections();
+    List<StagingManifest.LogAppends> logs = new ArrayList<>();
+    for (int i = 0; i < partitions.size(); i++) {
+      int partition = partitions.get(i);
+      logs.add(
+          new StagingManifest.LogAppends(
+              partition, floors.get(i), requireNonNull(sections.get(partition))));
+    }
+    StagingManifest manifest = new StagingManifest(logs);
     storage.retrying(
         () -> {
           Manifests.write(storage, StagingId.manifestKey(transaction.commit()), manifest);
@@ -126,7 +142,13 @@ public final class StagedWriter implements RecordWriter {
           CompletableFuture.runAsync(() -> stagingRecords.open(commit), storage.executor());
       open =
           new Transaction(
-              commit, opened, new StagedObjects(storage, stream, commit.stagingId(), opened));
+              commit,
+              opened,
+              new StagedObjects(storage, stream, commit.stagingId(), opened),
+              new TreeSet<>());
+    }
+    for (PendingSection section : sections) {
+      open.partitions().add(section.log.partition());
     }
     return open.objects().submit(sections);
   }

@@ -16,8 +16,8 @@ import dev.lakestream.internal.store.Waits;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
-import java.util.NavigableSet;
-import java.util.TreeSet;
+import java.util.NavigableMap;
+import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.concurrent.Future;
@@ -31,6 +31,8 @@ public final class WalWriter implements RecordWriter {
   public static final Duration DEFAULT_FLUSH_INTERVAL = Duration.ofMillis(250);
 
   private static final int MAX_OBJECTS_IN_FLIGHT = 4;
+  private static final long MAX_BYTES_IN_FLIGHT =
+      (long) MAX_OBJECTS_IN_FLIGHT * ObjectBuffer.OBJECT_BYTES;
   private static final long LAST_TIMESTAMP =
       Instant.parse("9999-12-31T23:59:59.999Z").toEpochMilli();
 
@@ -43,7 +45,8 @@ public final class WalWriter implements RecordWriter {
 
   private int stickyPartition;
   private long sealedObjects;
-  private final NavigableSet<Long> objectsInFlight = new TreeSet<>();
+  // Each one's size, by its number.
+  private final NavigableMap<Long, Long> objectsInFlight = new TreeMap<>();
   private LongConsumer sendTimes = millis -> {};
   private boolean sealIsDue;
   private @Nullable Future<?> timer;
@@ -190,13 +193,19 @@ public final class WalWriter implements RecordWriter {
 
   @Override
   public synchronized void flush() {
+    long until = startFlush();
+    awaitUntil(() -> objectsInFlight.headMap(until).isEmpty());
+  }
+
+  /** Sends all that was appended on its way, and returns how many objects there have been. */
+  synchronized long startFlush() {
     checkHealthy();
     // Only what was appended before this call: other threads may keep the writer busy for ever.
     long until = buffer.isEmpty() ? sealedObjects : sealedObjects + 1;
     while (sealedObjects < until) {
       sealOrWait();
     }
-    awaitUntil(() -> objectsInFlight.headSet(until).isEmpty());
+    return until;
   }
 
   @Override
@@ -214,7 +223,8 @@ public final class WalWriter implements RecordWriter {
   }
 
   private boolean hasRoom() {
-    return objectsInFlight.size() < MAX_OBJECTS_IN_FLIGHT;
+    return objectsInFlight.size() < MAX_OBJECTS_IN_FLIGHT
+        && objectsInFlight.values().stream().mapToLong(Long::longValue).sum() < MAX_BYTES_IN_FLIGHT;
   }
 
   private void awaitUntil(BooleanSupplier condition) {
@@ -250,7 +260,7 @@ public final class WalWriter implements RecordWriter {
     List<PendingSection> sections = List.of();
     try {
       sections = buffer.seal();
-      objectsInFlight.add(object);
+      objectsInFlight.put(object, sizeOf(sections));
       List<PendingSection> sealed = sections;
       LongConsumer listener = sendTimes;
       long began = storage.now();
@@ -273,6 +283,13 @@ public final class WalWriter implements RecordWriter {
     }
     sealIfDue();
     notifyAll();
+  }
+
+  private static long sizeOf(List<PendingSection> sections) {
+    return sections.stream()
+        .flatMap(section -> section.entries.stream())
+        .mapToLong(entry -> entry.payload().length)
+        .sum();
   }
 
   private void fail(RuntimeException cause) {

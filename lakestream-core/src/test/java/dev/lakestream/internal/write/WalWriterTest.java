@@ -9,8 +9,11 @@ import dev.lakestream.api.StreamRecord;
 import dev.lakestream.internal.catalog.StreamDescriptor;
 import dev.lakestream.internal.index.IndexKey;
 import dev.lakestream.internal.log.IndexRecord;
+import dev.lakestream.internal.store.CountedStores;
 import dev.lakestream.internal.store.Key;
+import dev.lakestream.internal.store.Storage;
 import dev.lakestream.internal.vector.LongVector;
+import dev.lakestream.internal.wal.WalEntry;
 import dev.lakestream.internal.warehouse.Warehouse;
 import dev.lakestream.testing.ForwardingMetadataStore;
 import dev.lakestream.testing.ForwardingObjectStore;
@@ -19,7 +22,9 @@ import dev.lakestream.testing.WarehouseTest;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.Random;
+import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -28,6 +33,8 @@ import java.util.stream.LongStream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class WalWriterTest extends WarehouseTest {
   private StreamDescriptor stream;
@@ -182,6 +189,100 @@ class WalWriterTest extends WarehouseTest {
       uploads.get(1).complete(null);
       flushes.get(1).join();
     }
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  @Timeout(60)
+  void theFenceAndTheFloorAreFetchedBesideTheUpload(boolean staged) {
+    CompletableFuture<Void> uploading = new CompletableFuture<>();
+    CompletableFuture<Void> fenceAsked = new CompletableFuture<>();
+    CompletableFuture<Void> floorAsked = new CompletableFuture<>();
+    Storage storage =
+        warehouse
+            .storage()
+            .withObjects(
+                new ForwardingObjectStore(warehouse.storage().objects()) {
+                  @Override
+                  public void put(String key, byte[] content) {
+                    uploading.complete(null);
+                    CompletableFuture.allOf(fenceAsked, floorAsked).join();
+                    super.put(key, content);
+                  }
+                })
+            .withMetadata(
+                new ForwardingMetadataStore(warehouse.storage().metadata()) {
+                  @Override
+                  public Optional<Entry> get(Key key) {
+                    if (key.path().contains("fences")) {
+                      uploading.join();
+                      fenceAsked.complete(null);
+                    }
+                    return super.get(key);
+                  }
+
+                  @Override
+                  public Optional<Entry> floor(Key key) {
+                    floorAsked.complete(null);
+                    return super.floor(key);
+                  }
+                });
+    try (RecordWriter writer =
+        staged
+            ? new StagedWriter(storage, stream, UUID.randomUUID(), 0)
+            : WalWriter.direct(storage, stream, Duration.ofHours(1))) {
+      TestWarehouse.append(writer, 0, "a");
+      if (writer instanceof StagedWriter transaction) {
+        warehouse.sound().transactions().commit(transaction.prepare().orElseThrow());
+      }
+      writer.flush();
+    }
+    assertThat(warehouse.values(stream, 0)).containsExactly("a");
+  }
+
+  @Test
+  void aBusyLogCostsOnePutAndTwoMetadataRequestsAndAnIdleOneNothing() {
+    AtomicInteger puts = new AtomicInteger();
+    AtomicInteger metadata = new AtomicInteger();
+    Storage counted =
+        CountedStores.of(warehouse.storage(), puts::incrementAndGet, metadata::incrementAndGet);
+    try (WalWriter writer = WalWriter.direct(counted, stream, Duration.ofHours(1));
+        StagedWriter staged = new StagedWriter(counted, stream, UUID.randomUUID(), 0)) {
+      writer.flush();
+      assertThat(staged.prepare()).isEmpty();
+      assertThat(puts.get() + metadata.get()).isZero();
+
+      for (int i = 0; i < 10; i++) {
+        acknowledge(writer, "a");
+        writer.flush();
+      }
+    }
+    assertThat(puts).hasValue(10);
+    assertThat(metadata).as("with the first floor").hasValue(21);
+  }
+
+  @Test
+  void anObjectOfManyPartitionsGrowsUpToALimit() {
+    StreamDescriptor wide =
+        warehouse.create(
+            "wide", "v BYTES", "format", "raw", "partitions", "2000", "table.formats", "none");
+    ObjectBuffer buffer = new ObjectBuffer(wide);
+    byte[] value = new byte[1024];
+    Random noise = new Random(2);
+    int records = 0;
+    while (!buffer.isFull()) {
+      noise.nextBytes(value);
+      buffer.append(records++ % 2000, 0, null, 0, value, value.length, List.of());
+    }
+    List<PendingSection> sections = buffer.seal();
+
+    assertThat(records / 1024).as("MiB").isBetween(31, 48);
+    assertThat(
+            sections.stream()
+                .flatMap(section -> section.entries.stream())
+                .mapToInt(WalEntry::recordCount)
+                .sum())
+        .isEqualTo(records);
   }
 
   @Test

@@ -34,6 +34,8 @@ final class Router<T> implements AutoCloseable {
   private final Map<Address, Target> targets = new HashMap<>();
   private final Map<StreamRef, Integer> firstVersions = new HashMap<>();
   private Future<?> targetsExpired;
+  private @Nullable Target lastUsed;
+  private String lastName = "";
 
   private record Address(String name, int statedVersion) {}
 
@@ -64,6 +66,7 @@ final class Router<T> implements AutoCloseable {
     if (targetsExpired.isDone()) {
       // Streams still in use are loaded again, with any new partitions. The others are forgotten.
       targets.clear();
+      lastUsed = null;
       targetsExpired =
           warehouse
               .storage()
@@ -76,7 +79,12 @@ final class Router<T> implements AutoCloseable {
           "Cannot write a record to %s: its stream is null. Name a stream for each record, or filter such records out before the sink.",
           config.streams());
     }
-    targetOf(name, encoding.encoders().schemaVersion(element)).write(element, timestamp);
+    int stated = encoding.encoders().schemaVersion(element);
+    if (lastUsed == null || lastUsed.lane != stated || !lastName.equals(name)) {
+      lastUsed = targetOf(name, stated);
+      lastName = name;
+    }
+    lastUsed.write(element, timestamp);
   }
 
   private Target targetOf(String name, int stated) {

@@ -8,7 +8,9 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.locks.LockSupport;
 import org.sqlite.SQLiteConfig;
@@ -26,6 +28,11 @@ final class SqliteConnection implements AutoCloseable {
     T read(ResultSet row) throws SQLException;
   }
 
+  private interface Execution<T> {
+    T run(PreparedStatement statement) throws SQLException;
+  }
+
+  private final Map<String, PreparedStatement> statements = new HashMap<>();
   private final SqliteFileClaim claim;
   private final Connection connection;
 
@@ -85,28 +92,46 @@ final class SqliteConnection implements AutoCloseable {
 
   synchronized <T> List<T> query(String sql, RowReader<T> reader, Object... parameters)
       throws SQLException {
-    try (PreparedStatement statement = connection.prepareStatement(sql)) {
-      bind(statement, parameters);
-      try (ResultSet rows = statement.executeQuery()) {
-        List<T> result = new ArrayList<>();
-        while (rows.next()) {
-          result.add(reader.read(rows));
-        }
-        return result;
-      }
-    }
+    return execute(
+        sql,
+        parameters,
+        statement -> {
+          try (ResultSet rows = statement.executeQuery()) {
+            List<T> result = new ArrayList<>();
+            while (rows.next()) {
+              result.add(reader.read(rows));
+            }
+            return result;
+          }
+        });
   }
 
   /** Returns the number of rows changed. */
   synchronized int update(String sql, Object... parameters) throws SQLException {
-    try (PreparedStatement statement = connection.prepareStatement(sql)) {
+    return execute(sql, parameters, PreparedStatement::executeUpdate);
+  }
+
+  /** Keeps each statement, since compiling one costs more than running it. */
+  private <T> T execute(String sql, Object[] parameters, Execution<T> execution)
+      throws SQLException {
+    PreparedStatement kept = statements.remove(sql);
+    PreparedStatement statement = kept != null ? kept : connection.prepareStatement(sql);
+    try {
       bind(statement, parameters);
-      return statement.executeUpdate();
+      T result = execution.run(statement);
+      statements.put(sql, statement);
+      return result;
+    } catch (SQLException | RuntimeException e) {
+      // After some errors the driver cannot run it again.
+      try (statement) {
+        throw e;
+      }
     }
   }
 
   @Override
   public synchronized void close() throws SQLException {
+    statements.clear();
     connection.close();
     claim.release();
   }

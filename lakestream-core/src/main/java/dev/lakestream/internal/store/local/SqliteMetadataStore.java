@@ -41,6 +41,7 @@ public final class SqliteMetadataStore implements MetadataStore {
   private final Path file;
   private final InstantSource clock;
   private final SqliteConnection writer;
+  private final GroupCommit writes;
   // Its own connection, so that a read never waits for a write's sync.
   private final SqliteConnection reader;
 
@@ -52,6 +53,7 @@ public final class SqliteMetadataStore implements MetadataStore {
       Path folder = requireNonNull(this.file.getParent());
       new DurableFolders(folder).create(folder);
       writer = new SqliteConnection(this.file);
+      writes = new GroupCommit(writer);
     } catch (IOException | SQLException e) {
       throw failure("open", e);
     }
@@ -196,7 +198,7 @@ public final class SqliteMetadataStore implements MetadataStore {
 
   private <T> T write(Key key, Work<T> work) {
     try {
-      return writer.inWriteTransaction(work);
+      return writes.run(work);
     } catch (SQLException e) {
       throw failure("write " + key.path() + " to", e);
     }
