@@ -41,6 +41,9 @@ public final class LocalObjectStore implements ObjectStore {
   private static final Duration SWEEP_EVERY = Duration.ofHours(1);
   private static final int MAX_ARRAY_LENGTH = Integer.MAX_VALUE - 8;
 
+  // The JDK reads through a native buffer as large as the call. This much stays in the CPU's cache.
+  private static final int READ_BYTES = 64 << 10;
+
   private final Path root;
   private final Path staging;
   private final DurableFolders folders;
@@ -184,7 +187,9 @@ public final class LocalObjectStore implements ObjectStore {
 
   private static byte[] read(RandomAccessFile file, int length) throws IOException {
     byte[] content = new byte[length];
-    file.readFully(content);
+    for (int done = 0; done < length; done += Math.min(READ_BYTES, length - done)) {
+      file.readFully(content, done, Math.min(READ_BYTES, length - done));
+    }
     return content;
   }
 
