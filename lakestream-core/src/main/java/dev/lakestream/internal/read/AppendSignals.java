@@ -18,20 +18,24 @@ import java.util.concurrent.atomic.AtomicBoolean;
  * quiet log is still looked at now and then, since a notification can be missed.
  */
 final class AppendSignals {
-  private static final long QUIET_LOOK_MILLIS = 1000;
+  // Oxia announces an append just before it can be read, so a look after a signal may find nothing.
+  // Each look is followed by a pause twice as long as the last.
+  private static final long PAUSE_AFTER_SIGNAL_MILLIS = 20;
+  private static final long PAUSE_AFTER_RECORDS_MILLIS = 1000;
+  private static final long LONGEST_PAUSE_MILLIS = 10_000;
 
-  // Oxia announces an append just before it can be read, so one look after a signal may find
-  // nothing.
-  private static final long ALERT_MILLIS = 200;
+  // The logs of one object are announced one by one, and should be looked at together.
+  private static final long GATHER_MILLIS = 5;
 
   private final Storage storage;
   private final Semaphore news = new Semaphore(0);
+  private final AtomicBoolean announced = new AtomicBoolean();
   private final Map<String, Subscription> subscriptions = new HashMap<>();
 
   private final class Subscription {
     final AtomicBoolean signalled = new AtomicBoolean(true);
     final Optional<MetadataStore.Watch> watch;
-    long signalledMillis;
+    long pauseMillis;
     long lookedMillis;
 
     Subscription(LogRef log) {
@@ -42,6 +46,7 @@ final class AppendSignals {
                   IndexKey.sequence(log.logId()),
                   () -> {
                     signalled.set(true);
+                    announced.set(true);
                     wake();
                   });
     }
@@ -56,16 +61,23 @@ final class AppendSignals {
     Subscription subscription = subscriptions.computeIfAbsent(id, unused -> new Subscription(log));
     long now = storage.now();
     if (subscription.signalled.getAndSet(false)) {
-      subscription.signalledMillis = now;
+      subscription.pauseMillis = PAUSE_AFTER_SIGNAL_MILLIS;
+    } else if (subscription.watch.isEmpty()
+        || now - subscription.lookedMillis >= subscription.pauseMillis) {
+      subscription.pauseMillis = Math.min(LONGEST_PAUSE_MILLIS, 2 * subscription.pauseMillis);
+    } else {
+      return false;
     }
-    boolean due =
-        subscription.watch.isEmpty()
-            || now - subscription.signalledMillis < ALERT_MILLIS
-            || now - subscription.lookedMillis >= QUIET_LOOK_MILLIS;
-    if (due) {
-      subscription.lookedMillis = now;
+    subscription.lookedMillis = now;
+    return true;
+  }
+
+  /** A look found records, so there is no hurry to look again for those that were announced. */
+  void onFound(String id) {
+    Subscription subscription = subscriptions.get(id);
+    if (subscription != null) {
+      subscription.pauseMillis = PAUSE_AFTER_RECORDS_MILLIS;
     }
-    return due;
   }
 
   void forget(String id) {
@@ -87,6 +99,9 @@ final class AppendSignals {
       }
     } catch (InterruptedException e) {
       throw Futures.interrupted(e);
+    }
+    if (announced.getAndSet(false)) {
+      storage.pause(GATHER_MILLIS);
     }
   }
 }

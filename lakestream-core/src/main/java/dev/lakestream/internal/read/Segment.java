@@ -2,6 +2,7 @@ package dev.lakestream.internal.read;
 
 import dev.lakestream.internal.log.IndexRecord;
 import java.util.Comparator;
+import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /** The offsets [from, until) of a slice that one index record covers. */
@@ -19,8 +20,11 @@ final class Segment {
   /** Whether it is void, or cannot match the filter. */
   final boolean isPassed;
 
-  /** Set once its WAL bytes have been asked for. */
-  WalPrefetcher.@Nullable Download download;
+  /** Where the log starts, if that must be checked before this is read. */
+  @Nullable CompletableFuture<Long> firstOffset;
+
+  /** Set once its bytes have been asked for. */
+  Prefetcher.@Nullable Download download;
 
   Segment(long number, IndexRecord record, long from, long until, boolean isPassed) {
     this.number = number;

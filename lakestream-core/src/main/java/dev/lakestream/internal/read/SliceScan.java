@@ -3,40 +3,35 @@ package dev.lakestream.internal.read;
 import static dev.lakestream.api.LakestreamException.Kind.CORRUPT;
 import static dev.lakestream.api.LakestreamException.Kind.DATA_LOSS;
 import static dev.lakestream.api.LakestreamException.Kind.NOT_FOUND;
+import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import dev.lakestream.api.LakestreamException;
 import dev.lakestream.internal.log.CompactedExtras;
-import dev.lakestream.internal.log.Fences;
-import dev.lakestream.internal.log.FirstCopyFilter;
+import dev.lakestream.internal.log.CompactedRange;
 import dev.lakestream.internal.log.IndexRecord;
 import dev.lakestream.internal.log.LogIndex;
 import dev.lakestream.internal.log.LogRef;
-import dev.lakestream.internal.log.TrimMarks;
 import dev.lakestream.internal.log.WalSection;
 import dev.lakestream.internal.store.Futures;
 import dev.lakestream.internal.store.Storage;
 import dev.lakestream.internal.vector.LongVector;
 import dev.lakestream.internal.vector.RecordBatch;
 import java.util.ArrayDeque;
-import java.util.ArrayList;
 import java.util.Deque;
-import java.util.List;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.LongSupplier;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** The progress of a {@link StreamScanner} through one slice. */
 final class SliceScan<B> {
-  private static final Logger LOG = LoggerFactory.getLogger(SliceScan.class);
-  private static final long FENCE_CHECK_MILLIS = 5_000;
-
   /** What the slices of one scanner share. */
   record Shared<B>(
       Storage storage,
       BatchSource<B> source,
-      WalPrefetcher prefetcher,
+      Prefetcher prefetcher,
       TrimPolicy trimPolicy,
       ScanListener listener,
       LongSupplier segmentNumbers) {
@@ -50,12 +45,16 @@ final class SliceScan<B> {
   private final LogSlice slice;
   private final Shared<B> shared;
   private final LogIndex index;
-  private final FirstCopyFilter copies;
+  private final TrimGuard trims;
   private final Deque<Segment> planned = new ArrayDeque<>();
-  private @Nullable Batches<B> open;
+  private final Map<Segment, Batches<B>> open = new HashMap<>();
+  private IndexPager pager;
+
+  /** For the page that follows the planned segments. */
+  private @Nullable CompletableFuture<IndexPager.Page> look;
+
   private long position;
   private boolean behind = true;
-  private long fenceCheckedMillis;
   private final @Nullable Supplier<LatestOffsets> findLatest;
   private @Nullable LatestOffsets latest;
 
@@ -67,7 +66,8 @@ final class SliceScan<B> {
     this.slice = slice;
     this.shared = shared;
     this.index = new LogIndex(shared.storage(), slice.log());
-    this.copies = new FirstCopyFilter(index);
+    this.pager = new IndexPager(shared.storage(), slice);
+    this.trims = new TrimGuard(shared.storage(), slice, shared.trimPolicy(), shared.listener());
     this.position = slice.from();
   }
 
@@ -84,65 +84,129 @@ final class SliceScan<B> {
     return position >= slice.until();
   }
 
-  /** False if the last look at the index reached the end of the log. */
+  /** False if the last look at the index reached the end of the log, and no newer one has ended. */
   boolean isBehind() {
-    return behind;
+    return behind || (look != null && look.isDone());
   }
 
   LakestreamException endsEarly() {
     return index.endsBefore(slice.until());
   }
 
-  /** Looks in the index for more to read. Call only when there is no {@link #head()}. */
-  void plan(int limit) {
-    if (isFinished()) {
-      return;
-    }
-    if (slice.until() != LogIndex.UNBOUNDED && !slice.between(position, slice.until()).mayMatch()) {
-      shared.listener().onPruned(slice.until() - position);
-      position = slice.until();
-      return;
-    }
-    Storage storage = shared.storage();
-    List<IndexRecord> page;
-    try {
-      page = storage.retrying(() -> index.fetchPage(position, slice.until(), limit));
-    } catch (LakestreamException e) {
+  /** Whether it has seen the end of its log, and has room for a look at what has come since. */
+  boolean wantsNews(int limit) {
+    return !behind && hasRoomFor(limit);
+  }
 
-      if (e.kind() != DATA_LOSS || !skipTrimmed(0)) {
+  /** Starts a look at the index, if one is of use. */
+  void startLook(int limit) {
+    if (hasRoomFor(limit)) {
+      IndexPager own = pager;
+      long from = plannedUntil();
+      look = shared.storage().async(() -> own.fetch(from, limit));
+    }
+  }
+
+  /** Completes when the look does, with whether it found records or failed. */
+  CompletableFuture<Boolean> news() {
+    return look == null
+        ? completedFuture(false)
+        : look.handle((page, failure) -> page == null || !page.entries().isEmpty());
+  }
+
+  /** Waits for the index to show more to read. Does nothing if there is a {@link #head()}. */
+  void plan(int limit) {
+    if (head() != null) {
+      return;
+    }
+    startLook(limit);
+    if (look == null) {
+      if (!isFinished()) {
+        shared.listener().onPruned(slice.until() - position);
+        position = slice.until();
+      }
+      return;
+    }
+    try {
+      add(Futures.await(look));
+    } catch (RuntimeException e) {
+      release();
+      if (!(e instanceof LakestreamException own && own.kind() == DATA_LOSS)
+          || !skipTo(trims.fetchFirstOffset(0))) {
         throw e;
       }
       plan(limit);
-      return;
     }
-    behind = page.size() == limit;
-    if (page.isEmpty()) {
-      checkFence();
-      return;
+  }
+
+  /** Keeps the plan ahead of the reader, with no wait. */
+  void planAhead(int limit) {
+    takeLook();
+    if (behind && !planned.isEmpty()) {
+      startLook(limit);
     }
-    CompactedExtras oldest = page.get(0).compacted();
-    // A deleted range proves the trim, even to a reader that is given an old trim mark.
-    if (skipTrimmed(
-        oldest != null && oldest.range().isDeleted() ? oldest.range().endOffset() : 0)) {
-      plan(limit);
-      return;
+  }
+
+  /** Whether a look has ended with records. One that failed is left for {@link #plan}. */
+  boolean takeLook() {
+    int before = planned.size();
+    if (look != null && look.isDone() && !look.isCompletedExceptionally()) {
+      add(Futures.await(look));
     }
-    // All or nothing, so that planning can be tried again after a failure.
-    List<Segment> segments = new ArrayList<>();
-    long from = position;
-    for (IndexRecord record : page) {
+    return planned.size() > before;
+  }
+
+  private boolean hasRoomFor(int limit) {
+    long from = plannedUntil();
+    return look == null
+        && planned.size() <= limit / 2
+        && from < slice.until()
+        && (slice.until() == LogIndex.UNBOUNDED || slice.between(from, slice.until()).mayMatch());
+  }
+
+  private long plannedUntil() {
+    return planned.isEmpty() ? position : planned.getLast().until;
+  }
+
+  private void add(IndexPager.Page page) {
+    look = null;
+    behind = page.hasMore();
+    long pageStart = plannedUntil();
+    for (IndexPager.Entry entry : page.entries()) {
+      IndexRecord record = entry.record();
       long until = Math.min(record.endOffset(), slice.until());
-      segments.add(
+      Segment segment =
           new Segment(
-              shared.segmentNumbers().getAsLong(),
-              record,
-              from,
-              until,
-              !slice.mayMatch(record) || copies.isVoid(record)));
-      from = until;
+              shared.segmentNumbers().getAsLong(), record, plannedUntil(), until, entry.isPassed());
+      CompactedRange range = record.compacted() == null ? null : record.compacted().range();
+      if (segment.from == pageStart) {
+        // A deleted range proves the trim, even to a reader that is given an old trim mark.
+        long known = range != null && range.isDeleted() ? range.endOffset() : 0;
+        segment.firstOffset = shared.storage().async(() -> trims.fetchFirstOffset(known));
+      }
+      planned.add(segment);
+      // Opening a range reports its dead letters, which must wait their turn.
+      if (!segment.isPassed && range != null && range.deadLetters() == null) {
+        shared.prefetcher().expectFile(segment, () -> openAhead(segment));
+      } else {
+        shared.prefetcher().expect(segment);
+      }
     }
-    planned.addAll(segments);
-    segments.forEach(shared.prefetcher()::expect);
+  }
+
+  private void openAhead(Segment segment) {
+    try {
+      batchesOf(segment);
+    } catch (LakestreamException ignored) {
+      // It fails again in its turn, once the records before it are out.
+    }
+  }
+
+  /** Completes when what has been asked for of the {@link #head()} is there. */
+  CompletableFuture<?> arrival() {
+    Segment segment = planned.element();
+    CompletableFuture<?> bytes = shared.prefetcher().arrival(segment);
+    return bytes.isDone() && segment.firstOffset != null ? segment.firstOffset : bytes;
   }
 
   /** Reads on in the {@link #head()}; with none, only reports where the scan is. */
@@ -151,6 +215,11 @@ final class SliceScan<B> {
     if (segment == null) {
       return new Fetched<>(id, slice, null, position, null);
     }
+    if (segment.firstOffset != null && skipTo(Futures.await(segment.firstOffset))) {
+      release();
+      return new Fetched<>(id, slice, null, position, null);
+    }
+    segment.firstOffset = null;
     if (findLatest != null && latest == null && !segment.isPassed) {
       latest = findLatest.get();
     }
@@ -171,7 +240,7 @@ final class SliceScan<B> {
       position = offsets.get(offsets.size() - 1) + 1;
     }
     if (position == segment.until) {
-      dropHead();
+      drop(planned.remove());
     }
     return new Fetched<>(
         id, slice, batch == null ? null : onlyLatest(batch), position, segment.record);
@@ -191,47 +260,53 @@ final class SliceScan<B> {
 
   /** Frees what it holds. It can still be planned again. */
   void release() {
-    behind = true;
-    while (!planned.isEmpty()) {
-      dropHead();
+    releaseAhead();
+    if (!planned.isEmpty()) {
+      drop(planned.remove());
     }
   }
 
   /** Frees all but the {@link #head()}, which may be costly to open again. */
   void releaseAhead() {
+    behind = true;
+    if (look != null) {
+      look.cancel(false);
+      look = null;
+      // The look may still be running.
+      pager = new IndexPager(shared.storage(), slice);
+    }
     while (planned.size() > 1) {
-      behind = true;
-      shared.prefetcher().release(planned.removeLast());
+      drop(planned.removeLast());
     }
   }
 
-  private void dropHead() {
-    if (open != null) {
-      open.close();
-      open = null;
+  private void drop(Segment segment) {
+    Batches<B> batches = open.remove(segment);
+    if (batches != null) {
+      batches.close();
     }
-    shared.prefetcher().release(planned.remove());
+    shared.prefetcher().release(segment);
   }
 
   private Batches<B> batchesOf(Segment segment) {
-    if (open == null) {
-      LogSlice part = slice.between(segment.from, segment.until);
-      CompactedExtras compacted = segment.record.compacted();
-      int schemaVersion = segment.record.schemaVersion();
-      open =
-          compacted != null
-              ? shared.source().openCompacted(part, compacted.range())
-              : openKafkaBatches(segment, part)
-                  .map(records -> shared.source().fromRecords(part, schemaVersion, records));
-    }
-    return open;
+    return open.computeIfAbsent(segment, this::open);
+  }
+
+  private Batches<B> open(Segment segment) {
+    LogSlice part = slice.between(segment.from, segment.until);
+    CompactedExtras compacted = segment.record.compacted();
+    int schemaVersion = segment.record.schemaVersion();
+    return compacted != null
+        ? shared.source().openCompacted(part, compacted.range())
+        : openKafkaBatches(segment, part)
+            .map(records -> shared.source().fromRecords(part, schemaVersion, records));
   }
 
   private Batches<RecordBatch> openKafkaBatches(Segment segment, LogSlice part) {
     if (!segment.record.isWal()) {
       return new UrsaBatches(shared.storage(), part, segment.record);
     }
-    WalPrefetcher.Download download = shared.prefetcher().require(segment);
+    Prefetcher.Download download = shared.prefetcher().require(segment);
     return new WalBatches(segment, Futures.await(download.bytes), download.position);
   }
 
@@ -253,7 +328,7 @@ final class SliceScan<B> {
     if (failure.kind() != NOT_FOUND) {
       throw failure;
     }
-    if (!skipTrimmed(0)
+    if (!skipTo(trims.fetchFirstOffset(0))
         && index
             .find(position)
             .filter(record -> record.value().equals(segment.record.value()))
@@ -268,33 +343,10 @@ final class SliceScan<B> {
     release();
   }
 
-  private boolean skipTrimmed(long knownStart) {
-    TrimPolicy policy = shared.trimPolicy();
-    long first =
-        policy.action() == TrimPolicy.Action.READ_ANYWAY
-            ? 0
-            : Math.max(knownStart, TrimMarks.fetchEnforced(shared.storage(), index.log()));
-    if (position >= first) {
-      return false;
-    }
-    if (policy.action() == TrimPolicy.Action.FAIL) {
-      throw DATA_LOSS.error(
-          "Cannot read %s from offset %d: it was trimmed, and now starts at offset %d. %s",
-          index.log(), position, first, policy.remedy());
-    }
-    long resume = Math.min(first, slice.until());
-    LOG.warn("Skipping the trimmed offsets {} to {} of {}", position, resume - 1, index.log());
-    shared.listener().onSkipped(index.log(), position, resume);
-    position = resume;
-    return true;
-  }
-
-  /** Without this, a reader would wait for ever at the end of a dropped stream. */
-  private void checkFence() {
-    long now = shared.storage().now();
-    if (now - fenceCheckedMillis >= FENCE_CHECK_MILLIS) {
-      Fences.check(shared.storage(), index.log());
-      fenceCheckedMillis = now;
-    }
+  /** Whether it has moved on, because the log starts at a later offset. */
+  private boolean skipTo(long firstOffset) {
+    long before = position;
+    position = trims.resumeAt(position, firstOffset);
+    return position > before;
   }
 }

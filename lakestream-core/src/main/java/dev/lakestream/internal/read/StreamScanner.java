@@ -1,76 +1,47 @@
 package dev.lakestream.internal.read;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.lakestream.internal.schema.Column;
 import dev.lakestream.internal.schema.StreamSchema;
+import dev.lakestream.internal.store.CountedStores;
 import dev.lakestream.internal.store.Storage;
 import dev.lakestream.internal.vector.RecordBatch;
-import java.time.Duration;
-import java.util.ArrayDeque;
-import java.util.Comparator;
-import java.util.Deque;
 import java.util.HashMap;
-import java.util.HashSet;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.NavigableSet;
 import java.util.Optional;
-import java.util.Set;
-import java.util.TreeSet;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Function;
-import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Reads any number of slices, each in offset order, across compacted files and the WAL. It works
- * through them oldest first, so partitions advance together and one file is open at a time. Batches
- * are the caller's to keep. For one thread.
+ * through them oldest first, so partitions advance together and one file is decoded at a time.
+ * Batches are the caller's to keep. For one thread.
  */
 public final class StreamScanner<B> implements AutoCloseable {
-  private static final Duration POLL_INTERVAL = Duration.ofMillis(50);
-
-  private static final int PLANNED_SEGMENTS = 16_384;
-  private static final int LEAST_PAGE = 8;
-  private static final int LARGEST_PAGE = 512;
-
   private final SliceScan.Shared<B> shared;
   private final Function<Storage, BatchSource<B>> source;
   private final Map<StreamScanner<B>, SliceScan.Shared<B>> sharedByModel = new HashMap<>();
-  private final AppendSignals signals;
-  private final Map<String, SliceScan<B>> scans = new HashMap<>();
-
-  // Each scan is in exactly one of these.
-  private final NavigableSet<SliceScan<B>> ready =
-      new TreeSet<>(Comparator.comparing(scan -> requireNonNull(scan.head()), Segment.BY_AGE));
-  private final Set<SliceScan<B>> behind = new LinkedHashSet<>();
-  private final Set<SliceScan<B>> caughtUp = new LinkedHashSet<>();
-  private final Set<SliceScan<B>> paused = new HashSet<>();
-  private final Deque<SliceScan<B>> finished = new ArrayDeque<>();
-
+  private final ScanSchedule<B> schedule;
   private final AtomicLong unreportedBytes = new AtomicLong();
   private boolean latestPerKey;
-  private long nextSweepMillis;
 
   private StreamScanner(
       Storage unmetered,
       Function<Storage, BatchSource<B>> source,
       TrimPolicy trimPolicy,
       ScanListener listener) {
-    Storage storage =
-        unmetered.withObjects(new MeteredObjects(unmetered.objects(), unreportedBytes));
+    Storage storage = CountedStores.ofFetchedBytes(unmetered, unreportedBytes::addAndGet);
     this.source = source;
-    this.signals = new AppendSignals(storage);
     this.shared =
         new SliceScan.Shared<>(
             storage,
             source.apply(storage),
-            new WalPrefetcher(storage),
+            new Prefetcher(storage),
             trimPolicy,
             listener,
             new AtomicLong()::incrementAndGet);
+    this.schedule = new ScanSchedule<>(storage, shared.prefetcher());
   }
 
   /** Reads every record as it was written, dead letters and tombstones too. */
@@ -161,101 +132,68 @@ public final class StreamScanner<B> implements AutoCloseable {
             ? shared
             : sharedByModel.computeIfAbsent(
                 model, other -> shared.with(other.source.apply(shared.storage())));
-    SliceScan<B> scan =
+    schedule.add(
         new SliceScan<>(
-            id, slice, parts, model.latestPerKey ? () -> findLatest(slice, parts.source()) : null);
-    if (scans.putIfAbsent(id, scan) != null) {
-      throw new IllegalArgumentException("A slice named '" + id + "' is being read already");
-    }
-    behind.add(scan);
+            id, slice, parts, model.latestPerKey ? () -> findLatest(slice, parts.source()) : null));
   }
 
   /** Stops reading a slice. One that has given its last step is removed already. */
   public void remove(String id) {
-    SliceScan<B> scan = scans.remove(id);
-    if (scan != null) {
-      unschedule(scan);
-      scan.release();
-      signals.forget(id);
-    }
+    schedule.remove(id);
   }
 
   public void pause(String id) {
-    SliceScan<B> scan = scans.get(id);
-    if (scan != null) {
-      unschedule(scan);
-      scan.releaseAhead();
-      paused.add(scan);
-    }
+    schedule.pause(id);
   }
 
   public void resume(String id) {
-    SliceScan<B> scan = scans.get(id);
-    if (scan != null && paused.remove(scan)) {
-      schedule(scan);
-    }
+    schedule.resume(id);
   }
 
   /** Whether every slice has given its last step. */
   public boolean isFinished() {
-    return scans.isEmpty();
+    return schedule.scans().isEmpty();
   }
 
   /**
    * Takes one step, waiting for the stores if need be. Null if no slice has anything to read now.
    */
   public @Nullable Fetched<B> poll() {
-    return step(scan -> true);
+    return step(schedule.poll());
   }
 
   /**
    * As {@link #poll()}, for a caller that calls again and again. It leaves quiet logs alone where
-   * the store announces appends, and when there is nothing to read it waits briefly before it
+   * the store announces appends. With nothing to read it waits briefly, or until there is some, and
    * returns null.
    */
   public @Nullable Fetched<B> tail() {
-    Fetched<B> step = step(scan -> signals.takeSignal(scan.id, scan.log()));
-    if (step == null) {
-      signals.await(POLL_INTERVAL);
-    }
-    return step;
+    return step(schedule.tail());
   }
 
   /** Cuts short the wait of {@link #tail()}. Safe from any thread. */
   public void wakeUp() {
-    signals.wake();
+    schedule.wakeUp();
   }
 
-  private @Nullable Fetched<B> step(Predicate<SliceScan<B>> mayHaveGrown) {
-    List.copyOf(behind).forEach(this::plan);
-    long began = shared.storage().now();
-    if (ready.isEmpty() || began >= nextSweepMillis) {
-      List.copyOf(caughtUp).stream().filter(mayHaveGrown).forEach(this::plan);
-      // However many logs are quiet, looking at them takes no more than a tenth of a busy reader's
-      // time.
-      nextSweepMillis =
-          began + Math.max(POLL_INTERVAL.toMillis(), 10 * (shared.storage().now() - began));
-    }
-    SliceScan<B> scan = !finished.isEmpty() ? finished.poll() : ready.pollFirst();
+  private @Nullable Fetched<B> step(@Nullable SliceScan<B> scan) {
     if (scan == null) {
       return null;
     }
-    shared.prefetcher().fill();
     Fetched<B> fetched;
     try {
       fetched = scan.step();
     } catch (RuntimeException e) {
       // Start over from the same offset, should the caller poll again.
       scan.release();
-      schedule(scan);
+      schedule.putBack(scan);
       throw e;
     }
     shared.listener().onFetched(unreportedBytes.getAndSet(0));
     if (fetched.isLast()) {
-      scans.remove(scan.id);
-      signals.forget(scan.id);
+      schedule.remove(scan.id);
     } else {
-      schedule(scan);
+      schedule.putBack(scan);
     }
     return fetched;
   }
@@ -270,38 +208,11 @@ public final class StreamScanner<B> implements AutoCloseable {
         .retrying(
             () ->
                 Optional.ofNullable(poll())
-                    .orElseThrow(() -> scans.values().iterator().next().endsEarly()));
+                    .orElseThrow(() -> schedule.scans().iterator().next().endsEarly()));
   }
 
   @Override
   public void close() {
-    List.copyOf(scans.keySet()).forEach(this::remove);
-  }
-
-  private void plan(SliceScan<B> scan) {
-    scan.plan(Math.max(LEAST_PAGE, Math.min(LARGEST_PAGE, PLANNED_SEGMENTS / scans.size())));
-    behind.remove(scan);
-    caughtUp.remove(scan);
-    schedule(scan);
-  }
-
-  private void schedule(SliceScan<B> scan) {
-    if (scan.isFinished()) {
-      finished.add(scan);
-    } else if (scan.head() == null) {
-      (scan.isBehind() ? behind : caughtUp).add(scan);
-    } else {
-      ready.add(scan);
-    }
-  }
-
-  private void unschedule(SliceScan<B> scan) {
-    if (scan.head() != null) {
-      ready.remove(scan);
-    }
-    behind.remove(scan);
-    caughtUp.remove(scan);
-    paused.remove(scan);
-    finished.remove(scan);
+    List.copyOf(schedule.scans()).forEach(scan -> remove(scan.id));
   }
 }

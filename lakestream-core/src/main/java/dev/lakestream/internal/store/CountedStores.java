@@ -3,6 +3,9 @@ package dev.lakestream.internal.store;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Proxy;
 import java.util.Set;
+import java.util.function.Consumer;
+import java.util.function.LongConsumer;
+import org.jspecify.annotations.Nullable;
 
 /** Counts the calls that reach the stores. A listing or an upload counts once, however long. */
 public final class CountedStores {
@@ -14,11 +17,24 @@ public final class CountedStores {
   /** The callbacks run on any thread. */
   public static Storage of(Storage storage, Runnable onObjectRequest, Runnable onMetadataRequest) {
     return storage
-        .withObjects(counted(ObjectStore.class, storage.objects(), onObjectRequest))
-        .withMetadata(counted(MetadataStore.class, storage.metadata(), onMetadataRequest));
+        .withObjects(counted(ObjectStore.class, storage.objects(), onObjectRequest, result -> {}))
+        .withMetadata(
+            counted(MetadataStore.class, storage.metadata(), onMetadataRequest, result -> {}));
   }
 
-  private static <T> T counted(Class<T> type, T store, Runnable onRequest) {
+  /** Reports the size of each object, or part of one, that is fetched. On any thread. */
+  public static Storage ofFetchedBytes(Storage storage, LongConsumer onFetched) {
+    Consumer<@Nullable Object> onResult =
+        result -> {
+          if (result instanceof byte[] bytes) {
+            onFetched.accept(bytes.length);
+          }
+        };
+    return storage.withObjects(counted(ObjectStore.class, storage.objects(), () -> {}, onResult));
+  }
+
+  private static <T> T counted(
+      Class<T> type, T store, Runnable onRequest, Consumer<@Nullable Object> onResult) {
     return type.cast(
         Proxy.newProxyInstance(
             type.getClassLoader(),
@@ -28,7 +44,9 @@ public final class CountedStores {
                 onRequest.run();
               }
               try {
-                return method.invoke(store, arguments);
+                Object result = method.invoke(store, arguments);
+                onResult.accept(result);
+                return result;
               } catch (InvocationTargetException e) {
                 throw e.getCause();
               }

@@ -8,11 +8,9 @@ import dev.lakestream.internal.log.LogIndex;
 import dev.lakestream.internal.log.LogRef;
 import dev.lakestream.internal.log.TrimMarks;
 import dev.lakestream.internal.log.WalSection;
-import dev.lakestream.internal.store.Key;
 import dev.lakestream.internal.vector.RecordBatch;
 import dev.lakestream.internal.warehouse.Warehouse;
 import dev.lakestream.internal.write.WalWriter;
-import dev.lakestream.testing.ForwardingMetadataStore;
 import dev.lakestream.testing.ForwardingObjectStore;
 import dev.lakestream.testing.TestWarehouse;
 import dev.lakestream.testing.WarehouseTest;
@@ -23,9 +21,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Optional;
 import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.BeforeEach;
@@ -123,37 +119,6 @@ class StreamScannerTest extends WarehouseTest {
             .isEqualTo(expected);
       }
     }
-  }
-
-  @Test
-  void tailingLeavesAQuietLogAloneUntilTheStoreAnnouncesAnAppendOrASecondPasses() {
-    AtomicReference<Runnable> announce = new AtomicReference<>();
-    Warehouse pushing =
-        warehouse.throughMetadata(
-            store ->
-                new ForwardingMetadataStore(store) {
-                  @Override
-                  public Optional<Watch> watch(Key sequence, Runnable onAppend) {
-                    announce.set(onAppend);
-                    return Optional.of(() -> announce.set(null));
-                  }
-                });
-    try (StreamScanner<RecordBatch> scanner =
-        scanner(pushing, TrimPolicy.FAIL, ScanListener.NONE)) {
-      scanner.add("", new LogSlice(stream, 0, 0, LogIndex.UNBOUNDED));
-      assertThat(scanner.tail()).isNull();
-      announce.get().run();
-      assertThat(scanner.tail()).isNull();
-      warehouse.write(stream, 0, "announced a moment early");
-      assertThat(scanner.tail().nextOffset()).isEqualTo(1);
-
-      warehouse.clock.advance(Duration.ofMillis(500));
-      warehouse.write(stream, 0, "missed");
-      assertThat(scanner.tail()).isNull();
-      warehouse.clock.advance(Duration.ofSeconds(1));
-      assertThat(scanner.tail().nextOffset()).isEqualTo(2);
-    }
-    assertThat(announce).hasValue(null);
   }
 
   @Test

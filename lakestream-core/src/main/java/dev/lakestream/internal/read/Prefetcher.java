@@ -1,6 +1,7 @@
 package dev.lakestream.internal.read;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import dev.lakestream.internal.index.IndexValue;
 import dev.lakestream.internal.log.WalExtras;
@@ -19,11 +20,16 @@ import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
 
 /**
- * Downloads WAL sections ahead of the reader, within a memory budget. Sections that lie near each
- * other in one object share a request.
+ * Downloads WAL sections and opens compacted files ahead of the reader, within a memory budget.
+ * Sections that lie near each other in one object share a request. The budget grows only while the
+ * reader outruns the store.
  */
-final class WalPrefetcher {
-  private static final long BUDGET_BYTES = 24 << 20;
+final class Prefetcher {
+  private static final long FIRST_BUDGET_BYTES = 24 << 20;
+  private static final long BUDGET_STEP_BYTES = 8 << 20;
+  private static final long LARGEST_BUDGET_BYTES = 64 << 20;
+  // An open file fetches one row group before it is read.
+  private static final long MOST_BYTES_OF_FILE = 16 << 20;
   private static final int MAX_DOWNLOADS = 64;
   // Reading through a gap this small is cheaper than a second request.
   private static final int MAX_GAP_BYTES = 256 << 10;
@@ -31,6 +37,8 @@ final class WalPrefetcher {
   private final Storage storage;
   private final NavigableSet<Segment> waiting = new TreeSet<>(Segment.BY_AGE);
   private final Map<String, Set<Segment>> waitingByObject = new HashMap<>();
+  private final Map<Segment, Runnable> openers = new HashMap<>();
+  private long budgetBytes = FIRST_BUDGET_BYTES;
   private long heldBytes;
   private int downloads;
 
@@ -40,6 +48,7 @@ final class WalPrefetcher {
     final CompletableFuture<byte[]> bytes;
     private final long length;
     private int users;
+    private boolean wasWaitedFor;
 
     private Download(long position, long length, CompletableFuture<byte[]> bytes, int users) {
       this.position = position;
@@ -49,7 +58,7 @@ final class WalPrefetcher {
     }
   }
 
-  WalPrefetcher(Storage storage) {
+  Prefetcher(Storage storage) {
     this.storage = storage;
   }
 
@@ -62,11 +71,39 @@ final class WalPrefetcher {
     }
   }
 
+  /** {@code open} starts to fetch a compacted file, and does not wait for it. */
+  void expectFile(Segment segment, Runnable open) {
+    waiting.add(segment);
+    openers.put(segment, open);
+  }
+
   /** Starts as many downloads as the budget allows. */
   void fill() {
-    while (!waiting.isEmpty() && heldBytes < BUDGET_BYTES && downloads < MAX_DOWNLOADS) {
-      start(neighbours(waiting.first()));
+    while (!waiting.isEmpty() && heldBytes < budgetBytes && downloads < MAX_DOWNLOADS) {
+      Segment next = waiting.first();
+      Runnable open = openers.get(next);
+      if (open == null) {
+        start(neighbours(next));
+      } else {
+        long length = Math.min(next.record.storedBytes(), MOST_BYTES_OF_FILE);
+        hold(List.of(next), new Download(0, length, completedFuture(new byte[0]), 1));
+        open.run();
+      }
     }
+  }
+
+  /** Completes when the segment's download does. The reader is about to wait for that. */
+  CompletableFuture<?> arrival(Segment segment) {
+    Download download = segment.download;
+    if (download == null) {
+      return completedFuture(true);
+    }
+    if (!download.bytes.isDone() && !download.wasWaitedFor && heldBytes >= budgetBytes) {
+      download.wasWaitedFor = true;
+      budgetBytes = Math.min(LARGEST_BUDGET_BYTES, budgetBytes + BUDGET_STEP_BYTES);
+      fill();
+    }
+    return download.bytes;
   }
 
   /**
@@ -80,6 +117,7 @@ final class WalPrefetcher {
       // Alone: a shared download stays in memory until its last section is read.
       start(List.of(segment));
     }
+    var unused = arrival(segment);
     return requireNonNull(segment.download);
   }
 
@@ -104,13 +142,17 @@ final class WalPrefetcher {
         wanted.record.wal() == null
             ? () -> storage.objects().get(key)
             : () -> storage.objects().get(key, position, Math.toIntExact(length));
-    Download download =
-        new Download(position, length, storage.async(() -> storage.retrying(get)), group.size());
+    hold(
+        group,
+        new Download(position, length, storage.async(() -> storage.retrying(get)), group.size()));
+  }
+
+  private void hold(List<Segment> group, Download download) {
     for (Segment segment : group) {
       segment.download = download;
       stopWaiting(segment);
     }
-    heldBytes += length;
+    heldBytes += download.length;
     downloads++;
   }
 
@@ -118,7 +160,7 @@ final class WalPrefetcher {
   private List<Segment> neighbours(Segment wanted) {
     List<Segment> sections =
         new ArrayList<>(requireNonNull(waitingByObject.get(wanted.record.location())));
-    sections.sort(Comparator.comparingLong(WalPrefetcher::position));
+    sections.sort(Comparator.comparingLong(Prefetcher::position));
     int first = sections.indexOf(wanted);
     int last = first;
     while (first > 0 && isNear(sections.get(first - 1), sections.get(first))) {
@@ -131,7 +173,7 @@ final class WalPrefetcher {
   }
 
   private void stopWaiting(Segment segment) {
-    if (waiting.remove(segment)) {
+    if (waiting.remove(segment) && openers.remove(segment) == null) {
       waitingByObject.computeIfPresent(
           segment.record.location(),
           (location, segments) -> segments.remove(segment) && segments.isEmpty() ? null : segments);
