@@ -9,38 +9,41 @@
 
   <artifactId>lakestream-benchmarks</artifactId>
   <name>Lakestream benchmarks</name>
+  <packaging>pom</packaging>
 
-  <!-- For compiling only: each engine's cases run on its own runner's classpath. -->
-  <dependencies>
-    <dependency>
-      <groupId>dev.lakestream</groupId>
-      <artifactId>flink-connector-lakestream</artifactId>
-      <version>${project.version}</version>
-      <scope>provided</scope>
-    </dependency>
-    <dependency>
-      <groupId>dev.lakestream</groupId>
-      <artifactId>materialization-jobs</artifactId>
-      <version>${project.version}</version>
-      <scope>provided</scope>
-    </dependency>
-    <dependency>
-      <groupId>org.apache.flink</groupId>
-      <artifactId>flink-streaming-java</artifactId>
-      <version>${flink.version}</version>
-      <scope>provided</scope>
-    </dependency>
-    <dependency>
-      <groupId>org.apache.flink</groupId>
-      <artifactId>flink-connector-base</artifactId>
-      <version>${flink.version}</version>
-      <scope>provided</scope>
-    </dependency>
-    <dependency>
-      <groupId>org.apache.spark</groupId>
-      <artifactId>spark-sql_2.13</artifactId>
-      <version>${spark.version}</version>
-      <scope>provided</scope>
-    </dependency>
-  </dependencies>
+  <!-- Flink, Spark and the Kafka broker cannot share a classpath. -->
+  <modules>
+    <module>common</module>
+    <module>flink</module>
+    <module>spark</module>
+    <module>loops</module>
+    <module>driver</module>
+  </modules>
+
+  <properties>
+    <bench.scope>runtime</bench.scope>
+  </properties>
+
+  <build>
+    <pluginManagement>
+      <plugins>
+        <plugin>
+          <artifactId>maven-dependency-plugin</artifactId>
+          <executions>
+            <execution>
+              <id>bench-classpath</id>
+              <phase>package</phase>
+              <goals>
+                <goal>build-classpath</goal>
+              </goals>
+              <configuration>
+                <includeScope>${bench.scope}</includeScope>
+                <outputFile>${project.build.directory}/classpath.txt</outputFile>
+              </configuration>
+            </execution>
+          </executions>
+        </plugin>
+      </plugins>
+    </pluginManagement>
+  </build>
 </project>

@@ -1,0 +1,2 @@
+/** The workload, and the calls that the benchmark's driver makes to the JVMs that it measures. */
+package dev.lakestream.bench;

@@ -1,0 +1,2 @@
+/** The benchmark's Spark queries, on Lakestream and on Kafka. */
+package dev.lakestream.bench.spark;
