@@ -1,6 +1,7 @@
 package dev.lakestream.internal.store.oxia;
 
 import static dev.lakestream.api.LakestreamException.Kind.INVALID;
+import static dev.lakestream.api.LakestreamException.Kind.UNAVAILABLE;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import dev.lakestream.api.LakestreamException;
@@ -88,10 +89,14 @@ record ServerProbe(List<String> leaders, boolean hasSequenceUpdates) {
       return Futures.interrupted(interrupt);
     }
     String reason = e.getMessage() + (e.getCause() == null ? "" : ": " + e.getCause().getMessage());
+    // A wrong address looks like an outage, and a restarting job must outlast an outage.
+    LakestreamException.Kind kind = UNAVAILABLE;
     String fix;
     if (OxiaStatusException.from(e).getStatusCode() == OxiaStatusCode.NAMESPACE_NOT_FOUND) {
+      kind = INVALID;
       fix = "Correct the namespace, or add it to the cluster's configuration";
     } else if (e.getStatus().getCode() == Status.Code.UNAUTHENTICATED) {
+      kind = INVALID;
       fix =
           "Give a token that it accepts in option '%s' or '%s'"
               .formatted(OxiaOptions.TOKEN, OxiaOptions.TOKEN_FILE);
@@ -104,7 +109,7 @@ record ServerProbe(List<String> leaders, boolean hasSequenceUpdates) {
           "Check the host and port, and set option '%s' to true if the server uses TLS"
               .formatted(OxiaOptions.TLS);
     }
-    return INVALID.error(
+    return kind.error(
         e,
         "Cannot open %s, given in option '%s': %s. %s.",
         options,
