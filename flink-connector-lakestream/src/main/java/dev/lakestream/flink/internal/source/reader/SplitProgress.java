@@ -4,6 +4,7 @@ import dev.lakestream.flink.internal.source.split.PartitionSplit;
 import dev.lakestream.internal.log.IndexRecord;
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
@@ -25,26 +26,27 @@ final class SplitProgress<T> {
   private final PartitionSplit split;
   private final AtomicReference<@Nullable IndexRecord> current = new AtomicReference<>();
   private final AtomicReference<@Nullable IndexRecord> furthest = new AtomicReference<>();
-  private volatile long offset;
+  private final AtomicLong offset;
   private volatile long firstEnd = UNKNOWN;
   private volatile boolean paused;
 
   SplitProgress(PartitionSplit split) {
     this.id = split.splitId();
     this.split = split;
-    this.offset = split.offset();
+    this.offset = new AtomicLong(split.offset());
   }
 
   PartitionSplit snapshot() {
-    return split.at(offset);
+    return split.at(offset());
   }
 
   long offset() {
-    return offset;
+    return offset.get();
   }
 
   void moveTo(long nextOffset) {
-    offset = nextOffset;
+    // For each record, a volatile write would stall the CPU until its earlier writes are out.
+    offset.lazySet(nextOffset);
   }
 
   boolean isBounded() {
@@ -89,7 +91,7 @@ final class SplitProgress<T> {
 
   /** Whether it has read all that its partition held when the reader got it. */
   boolean hasCaughtUpOnce() {
-    return isEndKnown() && offset >= firstEnd;
+    return isEndKnown() && offset() >= firstEnd;
   }
 
   /** True too until the end is known. */
@@ -98,7 +100,7 @@ final class SplitProgress<T> {
   }
 
   long pendingRecords() {
-    return Math.max(0, end() - offset);
+    return Math.max(0, end() - offset());
   }
 
   /** As the records were appended; compaction makes them smaller. */
@@ -107,7 +109,8 @@ final class SplitProgress<T> {
     IndexRecord first = current.get();
     return last == null
         ? 0
-        : Math.max(0, bytesBefore(end(), last) - bytesBefore(offset, first == null ? last : first));
+        : Math.max(
+            0, bytesBefore(end(), last) - bytesBefore(offset(), first == null ? last : first));
   }
 
   private long end() {
