@@ -1,6 +1,8 @@
 package dev.lakestream.internal.codec;
 
 import dev.lakestream.internal.codec.base.Misfit;
+import dev.lakestream.internal.codec.base.Needs;
+import dev.lakestream.internal.codec.base.Spelling;
 import dev.lakestream.internal.codec.base.ValueCodec;
 import dev.lakestream.internal.schema.Column;
 import dev.lakestream.internal.vector.ByteBuilder;
@@ -24,10 +26,16 @@ final class CheckedCodec implements RowCodec {
 
   @Override
   public void decode(byte[] data, int start, int length, StructVector rows) {
+    decode(data, start, length, rows, Needs.VALUES);
+  }
+
+  @Override
+  public Spelling decode(byte[] data, int start, int length, StructVector rows, Needs needs) {
     int size = rows.size();
     try {
-      format.decode(data, start, length, rows);
+      Spelling spelling = format.decode(data, start, length, rows, needs);
       checkRequired(rows, size);
+      return spelling;
     } catch (Misfit misfit) {
       rows.truncate(size);
       throw new BadRecordException(misfit.describe());

@@ -1,5 +1,7 @@
 package dev.lakestream.internal.codec;
 
+import dev.lakestream.internal.codec.base.Needs;
+import dev.lakestream.internal.codec.base.Spelling;
 import dev.lakestream.internal.vector.ByteBuilder;
 import dev.lakestream.internal.vector.StructVector;
 
@@ -17,6 +19,12 @@ public interface RowCodec {
    * @throws BadRecordException if it does not fit the columns; {@code rows} is then as it was
    */
   void decode(byte[] data, int start, int length, StructVector rows);
+
+  /** The same, for a caller that needs less than all values, or their spelling too. */
+  default Spelling decode(byte[] data, int start, int length, StructVector rows, Needs needs) {
+    decode(data, start, length, rows);
+    return Spelling.UNKNOWN;
+  }
 
   /**
    * Appends the bytes of one row to {@code out}. They decode to the same row.

@@ -7,6 +7,8 @@ import dev.lakestream.internal.catalog.StreamOptions;
 import dev.lakestream.internal.catalog.ValueSchemas;
 import dev.lakestream.internal.codec.BadRecordException;
 import dev.lakestream.internal.codec.RowCodec;
+import dev.lakestream.internal.codec.base.Needs;
+import dev.lakestream.internal.codec.base.Spelling;
 import dev.lakestream.internal.log.LogRef;
 import dev.lakestream.internal.schema.Column;
 import dev.lakestream.internal.schema.StreamColumns;
@@ -19,7 +21,10 @@ import dev.lakestream.internal.vector.StructVector;
 import dev.lakestream.internal.vector.ValueVector;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.BitSet;
 import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
 /**
@@ -30,6 +35,7 @@ import java.util.stream.IntStream;
 public final class RowDecoder {
   private final ValueSchemas schemas;
   private final List<Column> wanted;
+  private final Set<Integer> wantedIds;
   private final boolean keepsRaw;
   private final ByteBuilder encoded = new ByteBuilder(1024);
 
@@ -39,11 +45,13 @@ public final class RowDecoder {
   }
 
   /** The rows of one batch that have one version. */
-  private record Part(int version, List<Column> columns, RowCodec codec, StructVector rows) {}
+  private record Part(
+      int version, List<Column> columns, RowCodec codec, Needs needs, StructVector rows) {}
 
-  /** A batch's good records, and for each its part and its row there. */
+  /** A batch's good records, and for each its part, its row there and whether it is kept raw. */
   @SuppressWarnings("ArrayRecordComponent")
-  private record Decoded(RecordBatch records, List<Part> parts, int[] partOf, int[] rowOf) {
+  private record Decoded(
+      RecordBatch records, List<Part> parts, int[] partOf, int[] rowOf, BitSet raw) {
     Part part(int row) {
       return parts.get(partOf[row]);
     }
@@ -53,7 +61,8 @@ public final class RowDecoder {
   public RowDecoder(ValueSchemas schemas, StreamOptions.Replay replay, List<Column> wanted) {
     this.schemas = schemas;
     this.wanted = wanted;
-    this.keepsRaw = replay == StreamOptions.Replay.EXACT;
+    this.wantedIds = wanted.stream().map(Column::id).collect(Collectors.toSet());
+    this.keepsRaw = replay == StreamOptions.Replay.EXACT && wanted.contains(StreamColumns.RAW);
   }
 
   /** The error for a stream whose bad records are set to fail. */
@@ -64,7 +73,7 @@ public final class RowDecoder {
   }
 
   /**
-   * Decodes every column, wanted or not: a record is bad, or good, for all readers alike.
+   * Checks every column, wanted or not: a record is bad, or good, for all readers alike.
    *
    * @param written the schema version that the records' writer knew
    * @throws ArithmeticException as {@link Reshaping} does
@@ -84,6 +93,7 @@ public final class RowDecoder {
     int[] good = new int[records.size()];
     int[] partOf = new int[good.length];
     int[] rowOf = new int[good.length];
+    BitSet raw = new BitSet();
     int count = 0;
     for (int row = 0; row < good.length; row++) {
       try {
@@ -101,7 +111,17 @@ public final class RowDecoder {
         if (tombstone) {
           part.rows().appendNull();
         } else {
-          part.codec().decode(values.data(), values.start(row), values.length(row), part.rows());
+          Spelling spelling =
+              part.codec()
+                  .decode(
+                      values.data(),
+                      values.start(row),
+                      values.length(row),
+                      part.rows(),
+                      part.needs());
+          if (keepsRaw && !isExact(spelling, part, values, row)) {
+            raw.set(count);
+          }
         }
         good[count++] = row;
       } catch (BadRecordException e) {
@@ -112,7 +132,8 @@ public final class RowDecoder {
         count == good.length ? records : records.select(Arrays.copyOf(good, count)),
         parts,
         partOf,
-        rowOf);
+        rowOf,
+        raw);
   }
 
   private int partFor(int version, List<Part> parts, int capacity) {
@@ -127,8 +148,20 @@ public final class RowDecoder {
             version,
             columns,
             schemas.codec(version),
+            needsOf(columns),
             StructVector.of(columns, parts.isEmpty() ? capacity : 0)));
     return parts.size() - 1;
+  }
+
+  private Needs needsOf(List<Column> columns) {
+    if (keepsRaw) {
+      return Needs.VALUES_AND_SPELLING;
+    }
+    BitSet unread = new BitSet();
+    for (int i = 0; i < columns.size(); i++) {
+      unread.set(i, !wantedIds.contains(columns.get(i).id()));
+    }
+    return new Needs(unread, false);
   }
 
   private ValueVector column(Column column, int partition, Decoded decoded) {
@@ -179,11 +212,11 @@ public final class RowDecoder {
     return tombstones;
   }
 
-  private BytesVector inexactValues(Decoded decoded) {
+  private static BytesVector inexactValues(Decoded decoded) {
     BytesVector values = decoded.records().values();
     BytesVector raw = BytesVector.over(values.data(), values.size());
     for (int row = 0; row < values.size(); row++) {
-      if (!keepsRaw || values.isNull(row) || encodesExactly(decoded, row)) {
+      if (!decoded.raw().get(row)) {
         raw.appendNull();
       } else {
         raw.appendSlice(values.start(row), values.length(row));
@@ -192,11 +225,13 @@ public final class RowDecoder {
     return raw;
   }
 
-  private boolean encodesExactly(Decoded decoded, int row) {
-    Part part = decoded.part(row);
+  /** Whether encoding the part's last row gives the value that it was decoded from. */
+  private boolean isExact(Spelling spelling, Part part, BytesVector values, int row) {
+    if (spelling != Spelling.UNKNOWN) {
+      return spelling == Spelling.SAME;
+    }
     encoded.setSize(0);
-    part.codec().encode(part.rows(), decoded.rowOf()[row], encoded);
-    BytesVector values = decoded.records().values();
+    part.codec().encode(part.rows(), part.rows().size() - 1, encoded);
     int start = values.start(row);
     return Arrays.equals(
         encoded.array(), 0, encoded.size(), values.data(), start, start + values.length(row));

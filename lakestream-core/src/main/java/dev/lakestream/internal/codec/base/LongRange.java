@@ -1,6 +1,7 @@
 package dev.lakestream.internal.codec.base;
 
 import dev.lakestream.internal.schema.ColumnType;
+import java.util.stream.LongStream;
 
 /**
  * The longs that are values of a type. Decoder and encoder share it, so they refuse the same ones.
@@ -12,6 +13,11 @@ public record LongRange(long min, long max, long step) {
   public static final long SECONDS_PER_DAY = 86_400;
   public static final long MICROS_PER_DAY = SECONDS_PER_DAY * MICROS_PER_SECOND;
   public static final int MICRO_DIGITS = 6;
+
+  private static final long[] POWERS_OF_TEN =
+      LongStream.iterate(1, power -> power * 10)
+          .limit(ColumnType.LONG_DECIMAL_DIGITS + 1)
+          .toArray();
 
   public static LongRange of(ColumnType type) {
     return switch (type.kind()) {
@@ -32,12 +38,9 @@ public record LongRange(long min, long max, long step) {
     };
   }
 
+  /** The exponent is 0 to 18. */
   public static long powerOfTen(int exponent) {
-    long power = 1;
-    for (int i = 0; i < exponent; i++) {
-      power *= 10;
-    }
-    return power;
+    return POWERS_OF_TEN[exponent];
   }
 
   public static Misfit tooFine() {

@@ -5,6 +5,8 @@ import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.JsonStreamContext;
 import com.fasterxml.jackson.core.JsonToken;
 import dev.lakestream.internal.codec.base.Misfit;
+import dev.lakestream.internal.codec.base.Needs;
+import dev.lakestream.internal.codec.base.Spelling;
 import dev.lakestream.internal.codec.base.Utf8;
 import dev.lakestream.internal.codec.base.ValueCodec;
 import dev.lakestream.internal.schema.Column;
@@ -32,6 +34,8 @@ public final class JsonCodec implements ValueCodec {
           Pattern.DOTALL);
 
   private final Utf8 utf8 = new Utf8();
+  private final QuickDecoder quick;
+  private final boolean hasShape;
   private final RowDecoder decoder;
   private final ValueEncoder encoder;
 
@@ -41,12 +45,29 @@ public final class JsonCodec implements ValueCodec {
 
   /** {@code shape} is null unless the columns come from a JSON Schema. */
   JsonCodec(List<Column> columns, @Nullable Shape shape) {
+    quick = new QuickDecoder(columns);
+    hasShape = shape != null;
     decoder = new RowDecoder(columns);
     encoder = new ValueEncoder(ColumnType.row(columns), false, shape);
   }
 
   @Override
   public void decode(byte[] data, int start, int length, StructVector rows) {
+    decode(data, start, length, rows, Needs.VALUES);
+  }
+
+  @Override
+  public Spelling decode(byte[] data, int start, int length, StructVector rows, Needs needs) {
+    Spelling spelling = quick.decode(data, start, length, rows, needs);
+    if (spelling == null) {
+      decodeGenerally(data, start, length, rows);
+    }
+    // The quick decoder does not know how a shape changes what the encoder writes.
+    return spelling == null || hasShape ? Spelling.UNKNOWN : spelling;
+  }
+
+  /** Takes every record that fits, and says what is wrong with any other. */
+  void decodeGenerally(byte[] data, int start, int length, StructVector rows) {
     try {
       read(text(data, start, length), rows);
     } catch (IOException e) {

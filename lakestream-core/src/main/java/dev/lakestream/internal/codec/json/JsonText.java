@@ -1,5 +1,7 @@
 package dev.lakestream.internal.codec.json;
 
+import static dev.lakestream.internal.codec.base.Words.EACH_BYTE;
+import dev.lakestream.internal.codec.base.Words;
 import static dev.lakestream.internal.codec.base.LongRange.MICROS_PER_DAY;
 import static dev.lakestream.internal.codec.base.LongRange.MICROS_PER_SECOND;
 import static dev.lakestream.internal.codec.base.LongRange.MICRO_DIGITS;
@@ -11,9 +13,10 @@ import java.time.LocalDate;
 
 /** The stored spellings of scalars, without their quotes. They must never change. */
 public final class JsonText {
+  static final String SHORT_ESCAPED = "\"\\\b\f\n\r\t";
+  static final String SHORT_ESCAPES = "\"\\bfnrt";
+
   private static final int LONGEST_LONG = 20;
-  private static final String SHORT_ESCAPED = "\"\\\b\f\n\r\t";
-  private static final String SHORT_ESCAPES = "\"\\bfnrt";
   private static final String HEX_DIGITS = "0123456789ABCDEF";
 
   private JsonText() {}
@@ -92,6 +95,23 @@ public final class JsonText {
     }
     out.write(text, written, end - written);
     return allBits < 0x80;
+  }
+
+  /** Where the first byte is that needs an escape or is not ASCII; or {@code end}. */
+  static int plainEnd(byte[] text, int start, int end) {
+    // Not a counted loop, which the compiler would prepare for more turns than most strings take.
+    for (int at = start; ; at += Long.BYTES) {
+      long word = Words.get(text, at);
+      // A byte that is below what is taken from it gets its top bit set. What it borrows can mark
+      // only later bytes wrongly.
+      long control = word - ' ' * EACH_BYTE;
+      long quote = (word ^ ('"' * EACH_BYTE)) - EACH_BYTE;
+      long backslash = (word ^ ('\\' * EACH_BYTE)) - EACH_BYTE;
+      long marks = (word | control | quote | backslash) & (0x80 * EACH_BYTE);
+      if (marks != 0 || end - at <= Long.BYTES) {
+        return Math.min(end, at + (Long.numberOfTrailingZeros(marks) >>> 3));
+      }
+    }
   }
 
   private static void escape(int character, ByteBuilder out) {

@@ -66,7 +66,7 @@ final class ScalarDecoder implements ValueDecoder.NonNull {
     }
   }
 
-  private void append(char[] text, int start, int length, ValueVector vector) {
+  void append(char[] text, int start, int length, ValueVector vector) {
     if (vector instanceof LongVector longs) {
       longs.append(range.checked(wholeNumber(text, start, length)));
     } else if (kind == Kind.STRING) {

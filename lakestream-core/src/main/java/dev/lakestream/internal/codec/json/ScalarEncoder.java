@@ -19,9 +19,6 @@ import java.util.Base64;
 
 /** Writes a scalar as JSON, unless it would not read back as the same value. */
 final class ScalarEncoder implements ValueEncoder.NonNull {
-  private static final byte[] TRUE = "true".getBytes(US_ASCII);
-  private static final byte[] FALSE = "false".getBytes(US_ASCII);
-
   private final ColumnType type;
   private final Kind kind;
   private final LongRange range;
@@ -71,7 +68,7 @@ final class ScalarEncoder implements ValueEncoder.NonNull {
       throw misfit.about(BigDecimal.valueOf(value, type.scale()).toPlainString() + unit, type);
     }
     switch (kind) {
-      case BOOLEAN -> out.write(value == 0 ? FALSE : TRUE);
+      case BOOLEAN -> (value == 0 ? Literal.FALSE : Literal.TRUE).write(out);
       case DECIMAL -> JsonText.decimal(value, type.scale(), out);
       case DATE -> JsonText.date(value, out);
       case TIME -> JsonText.time(value, out);

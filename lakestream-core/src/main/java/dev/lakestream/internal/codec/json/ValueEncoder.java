@@ -19,8 +19,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Writes the values of one type as JSON. The bytes are a storage format: never change them. */
 final class ValueEncoder {
-  private static final byte[] NULL = "null".getBytes(UTF_8);
-
   private final boolean nullable;
   private final NonNull nonNull;
 
@@ -52,7 +50,7 @@ final class ValueEncoder {
     if (!vector.isNull(row)) {
       nonNull.encode(vector, row, out);
     } else if (nullable) {
-      out.write(NULL);
+      Literal.NULL.write(out);
     } else {
       throw Misfit.forbiddenNull();
     }
@@ -92,16 +90,10 @@ final class ValueEncoder {
             .toArray(ValueEncoder[]::new);
     // A property that a schema does not require is seldom allowed to be null.
     boolean[] omitsNull = new boolean[encoders.length];
-    byte[][] prefixes = new byte[encoders.length][];
-    for (int index = 0; index < prefixes.length; index++) {
-      byte[] name = fields.get(index).name().getBytes(UTF_8);
-      ByteBuilder prefix = new ByteBuilder(0);
+    Literal[] labels = new Literal[encoders.length];
+    for (int index = 0; index < labels.length; index++) {
       omitsNull[index] = shape != null && !shape.required().contains(fields.get(index).name());
-      prefix.write('"');
-      JsonText.escaped(name, 0, name.length, prefix);
-      prefix.write('"');
-      prefix.write(':');
-      prefixes[index] = prefix.toArray();
+      labels[index] = Literal.label(fields.get(index).name());
     }
     return (vector, row, out) -> {
       StructVector rows = (StructVector) vector;
@@ -113,7 +105,7 @@ final class ValueEncoder {
         } else if (out.size() > start) {
           out.write(',');
         }
-        out.write(prefixes[index]);
+        labels[index].write(out);
         try {
           encoders[index].encode(rows.field(index), row, out);
         } catch (Misfit misfit) {
