@@ -1,13 +1,13 @@
 package dev.lakestream.internal.codec.json;
 
-import static dev.lakestream.internal.codec.base.Words.EACH_BYTE;
-import dev.lakestream.internal.codec.base.Words;
 import static dev.lakestream.internal.codec.base.LongRange.MICROS_PER_DAY;
 import static dev.lakestream.internal.codec.base.LongRange.MICROS_PER_SECOND;
-import static dev.lakestream.internal.codec.base.LongRange.MICRO_DIGITS;
+import static dev.lakestream.internal.codec.base.Words.EACH_BYTE;
+import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import com.fasterxml.jackson.core.io.NumberOutput;
 import dev.lakestream.internal.codec.base.LongRange;
+import dev.lakestream.internal.codec.base.Words;
 import dev.lakestream.internal.vector.ByteBuilder;
 import java.time.LocalDate;
 
@@ -15,7 +15,11 @@ import java.time.LocalDate;
 public final class JsonText {
   static final String SHORT_ESCAPED = "\"\\\b\f\n\r\t";
   static final String SHORT_ESCAPES = "\"\\bfnrt";
+  static final long ZERO_DATE = Words.get("00-00-00".getBytes(US_ASCII), 0);
+  static final long ZERO_TIME = Words.get("00:00:00".getBytes(US_ASCII), 0);
 
+  private static final long ZEROS = '0' * EACH_BYTE;
+  private static final long WORD_OF_DIGITS = 100_000_000;
   private static final int LONGEST_LONG = 20;
   private static final String HEX_DIGITS = "0123456789ABCDEF";
 
@@ -49,27 +53,17 @@ public final class JsonText {
     } else {
       digits(Math.abs(year), 4, out);
     }
-    out.write('-');
-    digits(date.getMonthValue(), 2, out);
-    out.write('-');
-    digits(date.getDayOfMonth(), 2, out);
+    word(threePairs(0, date.getMonthValue(), date.getDayOfMonth(), ZERO_DATE) >>> 16, 6, out);
   }
 
   static void time(long microOfDay, ByteBuilder out) {
-    long seconds = microOfDay / MICROS_PER_SECOND;
-    digits(seconds / 3600, 2, out);
-    out.write(':');
-    digits(seconds / 60 % 60, 2, out);
-    out.write(':');
-    digits(seconds % 60, 2, out);
+    int seconds = (int) (microOfDay / MICROS_PER_SECOND);
+    word(threePairs(seconds / 3600, seconds / 60 % 60, seconds % 60, ZERO_TIME), Long.BYTES, out);
     long fraction = microOfDay % MICROS_PER_SECOND;
     if (fraction != 0) {
-      int width = MICRO_DIGITS;
-      for (; fraction % 10 == 0; width--) {
-        fraction /= 10;
-      }
+      long digits = eightDigits(fraction * 100);
       out.write('.');
-      digits(fraction, width, out);
+      word(digits | ZEROS, Long.BYTES - Long.numberOfLeadingZeros(digits) / Byte.SIZE, out);
     }
   }
 
@@ -82,6 +76,12 @@ public final class JsonText {
   /** Escapes only what JSON demands. Returns whether all of the text was ASCII. */
   public static boolean escaped(byte[] text, int start, int length, ByteBuilder out) {
     int end = start + length;
+    int plainEnd = plainEnd(text, start, end);
+    out.write(text, start, plainEnd - start);
+    return plainEnd == end || escapeRest(text, plainEnd, end, out);
+  }
+
+  private static boolean escapeRest(byte[] text, int start, int end, ByteBuilder out) {
     int written = start;
     int allBits = 0;
     for (int at = start; at < end; at++) {
@@ -107,7 +107,7 @@ public final class JsonText {
       long control = word - ' ' * EACH_BYTE;
       long quote = (word ^ ('"' * EACH_BYTE)) - EACH_BYTE;
       long backslash = (word ^ ('\\' * EACH_BYTE)) - EACH_BYTE;
-      long marks = (word | control | quote | backslash) & (0x80 * EACH_BYTE);
+      long marks = (word | control | quote | backslash) & Words.TOP_BITS;
       if (marks != 0 || end - at <= Long.BYTES) {
         return Math.min(end, at + (Long.numberOfTrailingZeros(marks) >>> 3));
       }
@@ -127,14 +127,36 @@ public final class JsonText {
     }
   }
 
+  /** The value has at most {@code width} digits, and gets zeros in front. */
   private static void digits(long value, int width, ByteBuilder out) {
-    byte[] target = out.reserve(width);
-    int start = out.size();
-    long rest = value;
-    for (int at = start + width - 1; at >= start; at--) {
-      target[at] = (byte) ('0' + rest % 10);
-      rest /= 10;
+    if (width > Long.BYTES) {
+      digits(value / WORD_OF_DIGITS, width - Long.BYTES, out);
+      digits(value % WORD_OF_DIGITS, Long.BYTES, out);
+    } else {
+      word((eightDigits(value) | ZEROS) >>> (Long.SIZE - Byte.SIZE * width), width, out);
     }
-    out.setSize(start + width);
+  }
+
+  /** One digit in each byte. It divides all parts of a word at once, by multiplying. */
+  private static long eightDigits(long value) {
+    long fours = value / 10_000 | (value % 10_000) << 32;
+    long hundreds = ((fours * 10_486) >>> 20) & 0x0000007f0000007fL;
+    return splitPairs(hundreds | (fours - hundreds * 100) << 16, 0x000f000f000f000fL);
+  }
+
+  /** Text like 23:59:00, with the separators that {@code zero} has. */
+  private static long threePairs(long first, long second, long third, long zero) {
+    return splitPairs(first | second << 24 | third << 48, 0x000f00000f00000fL) | zero;
+  }
+
+  /** Turns each number below 100, at the places in the mask, into its two digits. */
+  private static long splitPairs(long pairs, long mask) {
+    long tens = ((pairs * 103) >>> 10) & mask;
+    return tens | (pairs - tens * 10) << 8;
+  }
+
+  private static void word(long text, int length, ByteBuilder out) {
+    Words.set(out.reserve(Long.BYTES), out.size(), text);
+    out.setSize(out.size() + length);
   }
 }

@@ -4,7 +4,6 @@ import static dev.lakestream.internal.codec.base.LongRange.MICROS_PER_DAY;
 import static dev.lakestream.internal.codec.base.LongRange.MICROS_PER_SECOND;
 import static dev.lakestream.internal.codec.base.LongRange.MICRO_DIGITS;
 import static dev.lakestream.internal.codec.json.JsonBytes.UNSURE;
-import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import dev.lakestream.internal.codec.base.LongRange;
 import dev.lakestream.internal.codec.base.Words;
@@ -15,8 +14,6 @@ import java.time.Year;
 
 /** Reads a date, time or timestamp that has a year of four digits, seconds, and no zone but Z. */
 final class QuickTime {
-  private static final long ZERO_DATE = Words.get("00-00-00".getBytes(US_ASCII), 0);
-  private static final long ZERO_TIME = Words.get("00:00:00".getBytes(US_ASCII), 0);
   private static final long SEPARATORS = 0x0000ff0000ff0000L;
   private static final int CENTURY_DIGITS = 2;
 
@@ -58,7 +55,7 @@ final class QuickTime {
   }
 
   private int date(int start) {
-    int parts = threePairs(start + CENTURY_DIGITS, ZERO_DATE);
+    int parts = threePairs(start + CENTURY_DIGITS, JsonText.ZERO_DATE);
     int millennium = in.peek(start) - '0';
     int hundreds = in.peek(start + 1) - '0';
     if ((parts | millennium | hundreds) < 0 || millennium > 9 || hundreds > 9) {
@@ -81,7 +78,7 @@ final class QuickTime {
   }
 
   private int time(int start) {
-    int parts = threePairs(start, ZERO_TIME);
+    int parts = threePairs(start, JsonText.ZERO_TIME);
     if (parts < 0 || pair(parts, 0) > 23 || pair(parts, 1) > 59 || pair(parts, 2) > 59) {
       return UNSURE;
     }

@@ -115,7 +115,7 @@ final class Producer {
     ByteBuilder out = new ByteBuilder(0);
     new ScalarEncoder(type, isMapKey).encode(anyValue(type), 0, out);
     String text = new String(out.toArray(), UTF_8);
-    if (!quirk() && !quirk()) {
+    if (random.nextInt(rarity) > 1) {
       return text;
     }
     return switch (random.nextInt(6)) {
