@@ -10,11 +10,9 @@ import dev.lakestream.internal.vector.LongVector;
 import dev.lakestream.internal.vector.StructVector;
 import dev.lakestream.internal.vector.ValueVector;
 import java.util.Arrays;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.apache.parquet.column.ColumnDescriptor;
-import org.apache.parquet.column.ColumnWriteStore;
-import org.apache.parquet.column.ColumnWriter;
-import org.apache.parquet.io.api.Binary;
 import org.apache.parquet.schema.GroupType;
 import org.apache.parquet.schema.MessageType;
 import org.apache.parquet.schema.PrimitiveType.PrimitiveTypeName;
@@ -36,20 +34,22 @@ abstract class FieldWriter {
   }
 
   /** Writers for the fields of the group at the path. */
-  static FieldWriter[] fieldsOf(MessageType schema, ColumnWriteStore store, String... path) {
+  static FieldWriter[] fieldsOf(
+      MessageType schema, Function<ColumnDescriptor, ChunkWriter> chunks, String... path) {
     return schema.getType(path).asGroupType().getFields().stream()
-        .map(field -> of(schema, store, child(path, field)))
+        .map(field -> of(schema, chunks, child(path, field)))
         .toArray(FieldWriter[]::new);
   }
 
-  private static FieldWriter of(MessageType schema, ColumnWriteStore store, String[] path) {
+  private static FieldWriter of(
+      MessageType schema, Function<ColumnDescriptor, ChunkWriter> chunks, String[] path) {
     Type type = schema.getType(path);
     if (type.isPrimitive()) {
-      return new Leaf(schema, store, path);
+      return new Leaf(schema, chunks, path);
     }
     return type.getLogicalTypeAnnotation() == null
-        ? new Struct(schema, store, path)
-        : new Repeated(schema, store, path);
+        ? new Struct(schema, chunks, path)
+        : new Repeated(schema, chunks, path);
   }
 
   private static String[] child(String[] path, Type field) {
@@ -57,25 +57,38 @@ abstract class FieldWriter {
   }
 
   /** Writes the rows in [from, until) of a top-level column. */
-  void writeRows(ValueVector vector, int from, int until) {
+  final void writeRows(ValueVector vector, int from, int until) {
+    if (vector.nullCount() == 0) {
+      writeValues(vector, from, until);
+    } else if (vector.nullCount() == vector.size()) {
+      writeNulls(0, until - from);
+    } else {
+      for (int row = from; row < until; row++) {
+        write(vector, row, 0);
+      }
+    }
+  }
+
+  /** The same for rows of which none is null. */
+  void writeValues(ValueVector vector, int from, int until) {
     for (int row = from; row < until; row++) {
-      write(vector, row, 0);
+      writeValue(vector, row, 0);
     }
   }
 
   final void write(ValueVector vector, int row, int repetition) {
     if (vector.isNull(row)) {
-      writeNull(repetition);
+      writeNulls(repetition, 1);
     } else {
       writeValue(vector, row, repetition);
     }
   }
 
-  final void writeNull(int repetition) {
+  private void writeNulls(int repetition, int count) {
     if (!optional) {
       throw refused("it is NOT NULL, and the value is null");
     }
-    writeAbsent(repetition, defined - 1);
+    writeAbsent(repetition, defined - 1, count);
   }
 
   final LakestreamException refused(String cause) {
@@ -86,14 +99,14 @@ abstract class FieldWriter {
   abstract void writeValue(ValueVector vector, int row, int repetition);
 
   /** Tells every column under this field that its path is defined only as far as that level. */
-  abstract void writeAbsent(int repetition, int definition);
+  abstract void writeAbsent(int repetition, int definition, int count);
 
   private static final class Struct extends FieldWriter {
     private final FieldWriter[] fields;
 
-    Struct(MessageType schema, ColumnWriteStore store, String[] path) {
+    Struct(MessageType schema, Function<ColumnDescriptor, ChunkWriter> chunks, String[] path) {
       super(schema, path);
-      fields = fieldsOf(schema, store, path);
+      fields = fieldsOf(schema, chunks, path);
     }
 
     @Override
@@ -104,9 +117,9 @@ abstract class FieldWriter {
     }
 
     @Override
-    void writeAbsent(int repetition, int definition) {
+    void writeAbsent(int repetition, int definition, int count) {
       for (FieldWriter field : fields) {
-        field.writeAbsent(repetition, definition);
+        field.writeAbsent(repetition, definition, count);
       }
     }
   }
@@ -116,15 +129,15 @@ abstract class FieldWriter {
     private final FieldWriter element;
     private final int repeated;
 
-    Repeated(MessageType schema, ColumnWriteStore store, String[] path) {
+    Repeated(MessageType schema, Function<ColumnDescriptor, ChunkWriter> chunks, String[] path) {
       super(schema, path);
       GroupType entry = schema.getType(path).asGroupType().getType(0).asGroupType();
       String[] entryPath = child(path, entry);
       repeated = schema.getMaxRepetitionLevel(entryPath);
       element =
           entry.getFieldCount() == 1
-              ? of(schema, store, child(entryPath, entry.getType(0)))
-              : new Struct(schema, store, entryPath);
+              ? of(schema, chunks, child(entryPath, entry.getType(0)))
+              : new Struct(schema, chunks, entryPath);
     }
 
     @Override
@@ -132,7 +145,7 @@ abstract class FieldWriter {
       ListVector lists = (ListVector) vector;
       int length = lists.length(row);
       if (length == 0) {
-        writeAbsent(repetition, defined);
+        writeAbsent(repetition, defined, 1);
       }
       for (int i = 0; i < length; i++) {
         element.write(lists.elements(), lists.start(row) + i, i == 0 ? repetition : repeated);
@@ -140,52 +153,68 @@ abstract class FieldWriter {
     }
 
     @Override
-    void writeAbsent(int repetition, int definition) {
-      element.writeAbsent(repetition, definition);
+    void writeAbsent(int repetition, int definition, int count) {
+      element.writeAbsent(repetition, definition, count);
     }
   }
 
   private static final class Leaf extends FieldWriter {
-    private final ColumnWriter column;
+    private final ChunkWriter chunk;
+    private final PlainValues values;
     private final PrimitiveTypeName type;
     private final byte[] decimal;
 
-    Leaf(MessageType schema, ColumnWriteStore store, String[] path) {
+    Leaf(MessageType schema, Function<ColumnDescriptor, ChunkWriter> chunks, String[] path) {
       super(schema, path);
       ColumnDescriptor descriptor = schema.getColumnDescription(path);
-      column = store.getColumnWriter(descriptor);
+      chunk = chunks.apply(descriptor);
+      values = chunk.values();
       type = descriptor.getPrimitiveType().getPrimitiveTypeName();
       decimal = new byte[descriptor.getPrimitiveType().getTypeLength()];
     }
 
-    // The same loop as the inherited one, but here the compiler knows which writeValue it calls.
     @Override
-    void writeRows(ValueVector vector, int from, int until) {
+    void writeValues(ValueVector vector, int from, int until) {
+      chunk.addEntries(0, defined, until - from);
+      if (type == PrimitiveTypeName.INT64) {
+        values.addLongs(((LongVector) vector).data(), from, until);
+        return;
+      }
       for (int row = from; row < until; row++) {
-        if (vector.isNull(row)) {
-          writeNull(0);
-        } else {
-          writeValue(vector, row, 0);
-        }
+        addValue(vector, row);
       }
     }
 
     @Override
     void writeValue(ValueVector vector, int row, int repetition) {
-      switch (type) {
-        case BOOLEAN -> column.write(((LongVector) vector).get(row) != 0, repetition, defined);
-        case INT32 -> column.write(toInt(((LongVector) vector).get(row)), repetition, defined);
-        case INT64 -> column.write(((LongVector) vector).get(row), repetition, defined);
-        case FLOAT -> column.write((float) ((DoubleVector) vector).get(row), repetition, defined);
-        case DOUBLE -> column.write(((DoubleVector) vector).get(row), repetition, defined);
-        case BINARY -> column.write(slice((BytesVector) vector, row), repetition, defined);
-        default -> column.write(fixedWidth((BytesVector) vector, row), repetition, defined);
+      chunk.addEntries(repetition, defined, 1);
+      addValue(vector, row);
+    }
+
+    private void addValue(ValueVector vector, int row) {
+      if (vector instanceof LongVector longs) {
+        long value = longs.get(row);
+        values.addBits(
+            type == PrimitiveTypeName.INT32
+                ? toInt(value)
+                : type == PrimitiveTypeName.BOOLEAN && value != 0 ? 1 : value);
+      } else if (vector instanceof DoubleVector doubles) {
+        double value = doubles.get(row);
+        values.addBits(
+            type == PrimitiveTypeName.FLOAT
+                ? Float.floatToIntBits((float) value)
+                : Double.doubleToLongBits(value));
+      } else if (type == PrimitiveTypeName.BINARY) {
+        BytesVector strings = (BytesVector) vector;
+        values.addString(strings.data(), strings.start(row), strings.length(row));
+      } else {
+        values.addEncoded(fixedWidth((BytesVector) vector, row), 0, decimal.length);
       }
     }
 
     @Override
-    void writeAbsent(int repetition, int definition) {
-      column.writeNull(repetition, definition);
+    void writeAbsent(int repetition, int definition, int count) {
+      chunk.addEntries(repetition, definition, count);
     }
 
     private int toInt(long value) {
@@ -195,12 +224,8 @@ abstract class FieldWriter {
       return (int) value;
     }
 
-    private static Binary slice(BytesVector bytes, int row) {
-      return Binary.fromReusedByteArray(bytes.data(), bytes.start(row), bytes.length(row));
-    }
-
     /** A two's complement number of any length, with its sign extended or its padding dropped. */
-    private Binary fixedWidth(BytesVector bytes, int row) {
+    private byte[] fixedWidth(BytesVector bytes, int row) {
       byte[] data = bytes.data();
       int start = bytes.start(row);
       int end = start + bytes.length(row);
@@ -213,7 +238,7 @@ abstract class FieldWriter {
       int padding = decimal.length - (end - start);
       Arrays.fill(decimal, 0, padding, sign);
       System.arraycopy(data, start, decimal, padding, end - start);
-      return Binary.fromReusedByteArray(decimal);
+      return decimal;
     }
   }
 }

@@ -17,7 +17,6 @@ import java.util.List;
 import java.util.Map;
 import org.apache.parquet.column.ColumnDescriptor;
 import org.apache.parquet.column.ParquetProperties;
-import org.apache.parquet.column.values.factory.DefaultV1ValuesWriterFactory;
 import org.apache.parquet.hadoop.ParquetFileWriter;
 import org.apache.parquet.hadoop.metadata.CompressionCodecName;
 import org.apache.parquet.schema.MessageType;
@@ -72,16 +71,9 @@ public final class ParquetVectorWriter implements AutoCloseable {
 
   private static ParquetProperties properties() {
     return ParquetProperties.builder()
-        .withWriterVersion(ParquetProperties.WriterVersion.PARQUET_1_0)
-        // The default factory is static, and takes the settings of the JVM's latest writer.
-        .withValuesWriterFactory(new DefaultV1ValuesWriterFactory())
-        .withDictionaryEncoding(StreamColumns.OFFSET.name(), false)
         .withPageWriteChecksumEnabled(true)
-        .withSizeStatisticsEnabled(false)
         // Untruncated, one long value would cost its column all statistics.
         .withStatisticsTruncateLength(128)
-        .withMinRowCountForPageSizeCheck(1)
-        .withMaxRowCountForPageSizeCheck(128)
         .build();
   }
 

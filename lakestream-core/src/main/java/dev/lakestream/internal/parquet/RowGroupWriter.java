@@ -2,7 +2,9 @@ package dev.lakestream.internal.parquet;
 
 import dev.lakestream.internal.vector.StructVector;
 import java.io.IOException;
-import org.apache.parquet.column.ColumnWriteStore;
+import java.util.ArrayList;
+import java.util.List;
+import org.apache.parquet.column.ColumnDescriptor;
 import org.apache.parquet.column.ParquetProperties;
 import org.apache.parquet.hadoop.ColumnChunkPageWriteStore;
 import org.apache.parquet.hadoop.ParquetFileWriter;
@@ -13,8 +15,8 @@ final class RowGroupWriter {
   private final MessageType schema;
   private final PageCodecs.Compressor compressor = new PageCodecs.Compressor();
   private final ParquetProperties properties;
+  private final List<ChunkWriter> chunks = new ArrayList<>();
   private ColumnChunkPageWriteStore pages;
-  private ColumnWriteStore columns;
   private FieldWriter[] fields;
   private long rowCount;
   private long compressedInEarlierGroups;
@@ -34,27 +36,33 @@ final class RowGroupWriter {
             properties.getAllocator(),
             properties.getColumnIndexTruncateLength(),
             properties.getPageWriteChecksumEnabled());
-    columns = properties.newColumnWriteStore(schema, pages);
-    fields = FieldWriter.fieldsOf(schema, columns);
+    chunks.clear();
+    fields = FieldWriter.fieldsOf(schema, this::startChunk);
     rowCount = 0;
     compressedInEarlierGroups = compressor.compressedBytes();
   }
 
+  private ChunkWriter startChunk(ColumnDescriptor column) {
+    ChunkWriter chunk = new ChunkWriter(column, pages.getPageWriter(column));
+    chunks.add(chunk);
+    return chunk;
+  }
+
   /** Writes the rows in [from, until) a column at a time. No page ends among them. */
-  void write(StructVector rows, int from, int until) {
+  void write(StructVector rows, int from, int until) throws IOException {
     for (int i = 0; i < fields.length; i++) {
       fields[i].writeRows(rows.field(i), from, until);
     }
     long open = rawBytesOfOpenPages();
-    for (int row = from; row < until; row++) {
-      columns.endRecord();
+    for (ChunkWriter chunk : chunks) {
+      chunk.closePageIfFull();
     }
     rawBytesOfClosedPages += open - rawBytesOfOpenPages();
     rowCount += until - from;
   }
 
   long bytesInMemory() {
-    return columns.getBufferedSize();
+    return chunks.stream().mapToLong(ChunkWriter::bytesInMemory).sum();
   }
 
   /** Takes open pages to shrink as the closed ones did, or to a third until some are closed. */
@@ -68,7 +76,7 @@ final class RowGroupWriter {
   }
 
   private long rawBytesOfOpenPages() {
-    return columns.getBufferedSize() - compressedBytes();
+    return chunks.stream().mapToLong(ChunkWriter::rawBytesOfOpenPage).sum();
   }
 
   /** Writes the row group, unless it is empty, and starts the next. */
@@ -78,7 +86,9 @@ final class RowGroupWriter {
     }
     rawBytesOfClosedPages += rawBytesOfOpenPages();
     file.startBlock(rowCount);
-    columns.flush();
+    for (ChunkWriter chunk : chunks) {
+      chunk.finish();
+    }
     pages.flushToFileWriter(file);
     file.endBlock();
     start();

@@ -137,8 +137,12 @@ class ParquetPropertiesTest {
     List<Column> columns = Fixture.randomColumns(random);
     StructVector rows = Fixture.rows(columns, 100, random);
     store.writeGroups(columns, rows, 60);
-    Schema schema = IcebergSchemas.of(columns);
 
+    assertThat(readWithIceberg(store, columns)).isEqualTo(Vectors.toJava(rows));
+  }
+
+  static List<Object> readWithIceberg(Fixture store, List<Column> columns) throws IOException {
+    Schema schema = IcebergSchemas.of(columns);
     List<Object> read = new ArrayList<>();
     try (CloseableIterable<Record> records =
         Parquet.read(org.apache.iceberg.Files.localInput(store.path().toFile()))
@@ -147,8 +151,7 @@ class ParquetPropertiesTest {
             .build()) {
       records.forEach(row -> read.add(fromIceberg(row)));
     }
-
-    assertThat(read).isEqualTo(Vectors.toJava(rows));
+    return read;
   }
 
   @Property(seed = "4")
