@@ -24,6 +24,7 @@ final class ChunkWriter {
 
   private final ColumnDescriptor column;
   private final PageWriter pages;
+  private final PageCodecs.Compressor compressor;
   private final RunsWriter repetitions;
   private final RunsWriter definitions;
   private final PlainValues values;
@@ -31,10 +32,12 @@ final class ChunkWriter {
   private int entries;
   private int rows;
 
-  ChunkWriter(ColumnDescriptor column, PageWriter pages) {
+  /** {@code compressor} is the one that {@code pages} uses. */
+  ChunkWriter(ColumnDescriptor column, PageWriter pages, PageCodecs.Compressor compressor) {
     PrimitiveType type = column.getPrimitiveType();
     this.column = column;
     this.pages = pages;
+    this.compressor = compressor;
     this.repetitions = new RunsWriter(column.getMaxRepetitionLevel());
     this.definitions = new RunsWriter(column.getMaxDefinitionLevel());
     this.values = new PlainValues(type);
@@ -87,6 +90,7 @@ final class ChunkWriter {
     }
     Statistics<?> statistics = ids == null ? values.statistics() : ids.statistics();
     statistics.incrementNumNulls(entries - values.count());
+    compressor.expectLongs(ids == null && holdsLongs());
     pages.writePage(
         BytesInput.concat(
             take(repetitions), take(definitions), ids == null ? values.encoded() : ids.bytes()),
@@ -107,6 +111,10 @@ final class ChunkWriter {
     rows = 0;
   }
 
+  private boolean holdsLongs() {
+    return column.getPrimitiveType().getPrimitiveTypeName() == PrimitiveTypeName.INT64;
+  }
+
   /** Levels that can only be zero are left out. */
   private static BytesInput take(RunsWriter levels) throws IOException {
     BytesInput runs = levels.take();
@@ -118,6 +126,7 @@ final class ChunkWriter {
   private void endDictionary() throws IOException {
     DictionaryPage page = dictionary == null ? null : dictionary.toPage();
     if (page != null) {
+      compressor.expectLongs(holdsLongs());
       pages.writeDictionaryPage(page);
     }
     dictionary = null;

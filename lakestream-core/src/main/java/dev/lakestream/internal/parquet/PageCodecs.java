@@ -1,6 +1,8 @@
 package dev.lakestream.internal.parquet;
 
 import com.github.luben.zstd.Zstd;
+import com.github.luben.zstd.ZstdCompressCtx;
+import dev.lakestream.internal.vector.ByteBuilder;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import org.apache.parquet.bytes.BytesInput;
@@ -29,21 +31,38 @@ final class PageCodecs implements CompressionCodecFactory {
   @Override
   public void release() {}
 
-  /** Compresses with zstd, and counts what comes out. */
+  /** Compresses with zstd, and counts what comes out. It holds native memory until released. */
   static final class Compressor implements BytesInputCompressor {
     private static final int LEVEL = 1;
+    private static final int LONGS_MIN_MATCH = 7;
+    private static final int LONGS_HASH_LOG = 8;
+    private static final int AS_THE_LEVEL_HAS_IT = 0;
 
+    private final ZstdCompressCtx zstd = new ZstdCompressCtx().setLevel(LEVEL);
+    private final ByteBuilder output = new ByteBuilder(0);
     private long compressedBytes;
+
+    /**
+     * Says whether the next pages hold plain 64-bit numbers. Among those a short or distant match
+     * is mostly chance, and pointing at it takes more bits than it saves.
+     */
+    void expectLongs(boolean longs) {
+      zstd.setMinMatch(longs ? LONGS_MIN_MATCH : AS_THE_LEVEL_HAS_IT);
+      zstd.setHashLog(longs ? LONGS_HASH_LOG : AS_THE_LEVEL_HAS_IT);
+    }
 
     long compressedBytes() {
       return compressedBytes;
     }
 
+    /** The result lasts until the next call, as with Parquet's own compressors. */
     @Override
     public BytesInput compress(BytesInput page) throws IOException {
-      byte[] compressed = Zstd.compress(toArray(page), LEVEL);
-      compressedBytes += compressed.length;
-      return BytesInput.from(compressed);
+      byte[] source = toArray(page);
+      byte[] target = output.reserve(Math.toIntExact(Zstd.compressBound(source.length)));
+      int length = zstd.compressByteArray(target, 0, target.length, source, 0, source.length);
+      compressedBytes += length;
+      return BytesInput.from(target, 0, length);
     }
 
     @Override
@@ -52,7 +71,9 @@ final class PageCodecs implements CompressionCodecFactory {
     }
 
     @Override
-    public void release() {}
+    public void release() {
+      zstd.close();
+    }
   }
 
   private record Decompressor(boolean zstd) implements BytesInputDecompressor {

@@ -54,12 +54,12 @@ public final class ParquetVectorWriter implements AutoCloseable {
     this.offsetField = columns.indexOf(StreamColumns.OFFSET);
     MessageType schema = ParquetSchemas.of(columns);
     ParquetProperties properties = properties();
-    rowGroup = new RowGroupWriter(schema, properties);
     upload = objects.create(key);
     output = new SealedUpload(upload);
     try {
       file = new ChunkMarkingWriter(output, schema, properties);
       file.start();
+      rowGroup = new RowGroupWriter(schema, properties);
     } catch (IOException e) {
       upload.close();
       throw failed(e);
@@ -160,6 +160,7 @@ public final class ParquetVectorWriter implements AutoCloseable {
   @Override
   public void close() {
     writable = false;
+    rowGroup.close();
     upload.close();
   }
 

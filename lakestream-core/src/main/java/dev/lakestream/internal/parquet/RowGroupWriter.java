@@ -43,7 +43,7 @@ final class RowGroupWriter {
   }
 
   private ChunkWriter startChunk(ColumnDescriptor column) {
-    ChunkWriter chunk = new ChunkWriter(column, pages.getPageWriter(column));
+    ChunkWriter chunk = new ChunkWriter(column, pages.getPageWriter(column), compressor);
     chunks.add(chunk);
     return chunk;
   }
@@ -92,5 +92,9 @@ final class RowGroupWriter {
     pages.flushToFileWriter(file);
     file.endBlock();
     start();
+  }
+
+  void close() {
+    compressor.release();
   }
 }
