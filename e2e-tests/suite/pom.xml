@@ -46,6 +46,12 @@
       <version>${iceberg.version}</version>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>info.picocli</groupId>
+      <artifactId>picocli</artifactId>
+      <version>4.7.7</version>
+      <scope>test</scope>
+    </dependency>
     <!-- RestCatalogServer needs these two. -->
     <dependency>
       <groupId>org.apache.iceberg</groupId>
@@ -94,6 +100,16 @@
       <plugin>
         <artifactId>maven-dependency-plugin</artifactId>
         <executions>
+          <execution>
+            <id>fault-run-classpath</id>
+            <phase>${bundle.phase}</phase>
+            <goals>
+              <goal>build-classpath</goal>
+            </goals>
+            <configuration>
+              <outputFile>${project.build.directory}/classpath.txt</outputFile>
+            </configuration>
+          </execution>
           <execution>
             <!-- Jars that users have beside the bundles. -->
             <id>neighbours</id>

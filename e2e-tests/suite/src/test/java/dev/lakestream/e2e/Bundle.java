@@ -5,7 +5,7 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 import java.nio.file.Path;
 
 /** The jars that users drop into a cluster. */
-enum Bundle {
+public enum Bundle {
   FLINK("flink-connector-lakestream"),
   SPARK("spark-connector-lakestream"),
   JOB("materialization-jobs");
@@ -17,7 +17,7 @@ enum Bundle {
   }
 
   /** Skips the test in a build that makes no bundles, where any that exist are old. */
-  Path jar() {
+  public Path jar() {
     assumeTrue("package".equals(System.getProperty("bundle.phase")), "Add -Dbundles to -Dquick.");
     String name = module + "-" + System.getProperty("project.version") + "-bundle.jar";
     return Command.PROJECT.resolve(module).resolve("target").resolve(name);

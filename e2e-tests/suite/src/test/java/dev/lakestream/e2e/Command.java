@@ -11,10 +11,15 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
 
 /** A program that a test runs, with its output kept in files. */
-final class Command implements AutoCloseable {
-  static final Path PROJECT = Path.of(System.getProperty("project.root"));
+public final class Command implements AutoCloseable {
+  public static final Path PROJECT = Path.of(System.getProperty("project.root"));
+
+  /** Linux shares a busy machine out by session, so a cluster in only one would starve. */
+  private static final List<String> PREFIX =
+      Boolean.getBoolean("commands.in.own.sessions") ? List.of("setsid") : List.of();
 
   private static final ObjectMapper JSON =
       new ObjectMapper().enable(DeserializationFeature.USE_BIG_DECIMAL_FOR_FLOATS);
@@ -24,8 +29,8 @@ final class Command implements AutoCloseable {
   private final Path err;
 
   /** How a program ended. */
-  record Outcome(int exitCode, String out, String err) {
-    Outcome succeeded() {
+  public record Outcome(int exitCode, String out, String err) {
+    public Outcome succeeded() {
       assertThat(exitCode).as("exit code, after:%n%s%n%s", out, err).isZero();
       return this;
     }
@@ -43,13 +48,17 @@ final class Command implements AutoCloseable {
   }
 
   Command(Path folder, Map<String, String> environment, List<String> command) throws IOException {
-    Path logs =
-        Files.createTempDirectory(Files.createDirectories(Path.of("target", "commands")), "run");
-    out = logs.resolve("out");
+    this(folder, environment, command, newLogFolder());
+  }
+
+  /** The command and its output go into the folder {@code logs}, which is made if need be. */
+  public Command(Path folder, Map<String, String> environment, List<String> command, Path logs)
+      throws IOException {
+    out = Files.createDirectories(logs).resolve("out");
     err = logs.resolve("err");
     Files.write(logs.resolve("command"), command);
     ProcessBuilder builder =
-        new ProcessBuilder(command)
+        new ProcessBuilder(Stream.concat(PREFIX.stream(), command.stream()).toList())
             .directory(folder.toFile())
             .redirectOutput(out.toFile())
             .redirectError(err.toFile());
@@ -58,7 +67,11 @@ final class Command implements AutoCloseable {
     process.getOutputStream().close();
   }
 
-  static JsonNode json(String text) {
+  static Path newLogFolder() throws IOException {
+    return Files.createTempDirectory(Files.createDirectories(Path.of("target", "commands")), "run");
+  }
+
+  public static JsonNode json(String text) {
     try {
       return JSON.readTree(text);
     } catch (IOException e) {
@@ -66,7 +79,7 @@ final class Command implements AutoCloseable {
     }
   }
 
-  Outcome await() throws IOException, InterruptedException {
+  public Outcome await() throws IOException, InterruptedException {
     try {
       assertThat(process.waitFor(10, TimeUnit.MINUTES)).as("ended; see %s", err).isTrue();
     } finally {
@@ -79,11 +92,11 @@ final class Command implements AutoCloseable {
     return Files.readString(err);
   }
 
-  long pid() {
+  public long pid() {
     return process.pid();
   }
 
-  boolean isRunning() {
+  public boolean isRunning() {
     return process.isAlive();
   }
 

@@ -18,15 +18,23 @@ import java.util.Map;
 import java.util.stream.Stream;
 
 /** A standalone Flink from the distribution's own scripts, with our bundle added to its lib. */
-final class FlinkCluster implements AutoCloseable {
+public final class FlinkCluster implements AutoCloseable {
   private static final int TASK_MANAGERS = 2;
 
   private final Path home;
   private final int restPort;
   private final List<Command> daemons = new ArrayList<>();
 
-  /** Lays the cluster out in that folder. The installed distribution is only read. */
   FlinkCluster(Path home) throws IOException {
+    this(home, Map.of());
+  }
+
+  /**
+   * Lays the cluster out in that folder. The installed distribution is only read.
+   *
+   * @param settings are added to the usual configuration, or replace parts of it
+   */
+  public FlinkCluster(Path home, Map<String, String> settings) throws IOException {
     this.home = home;
     Path stock = Programs.require("flink");
     for (String part : List.of("bin", "conf", "lib", "opt")) {
@@ -47,13 +55,11 @@ final class FlinkCluster implements AutoCloseable {
     List<Integer> ports = TestServers.freePorts(2);
     restPort = ports.get(0);
     // With soft references cleared at once, one collection unloads all that can be unloaded.
-    Files.writeString(
-        home.resolve("conf/config.yaml"),
+    String usual =
         """
-        env.java.opts.all: >-
-          -XX:TieredStopAtLevel=1 -XX:+UseSerialGC -XX:SoftRefLRUPolicyMSPerMB=0
-          -Djava.io.tmpdir=%1$s/tmp --add-opens=java.base/java.lang=ALL-UNNAMED
-          --add-opens=java.base/java.util=ALL-UNNAMED
+        env.java.opts.all: -XX:TieredStopAtLevel=1 -XX:+UseSerialGC -XX:SoftRefLRUPolicyMSPerMB=0 \
+        -Djava.io.tmpdir=%1$s/tmp --add-opens=java.base/java.lang=ALL-UNNAMED \
+        --add-opens=java.base/java.util=ALL-UNNAMED
         env.java.opts.client: -Xmx512m
         env.pid.dir: %1$s/pids
         jobmanager.bind-host: %2$s
@@ -71,7 +77,11 @@ final class FlinkCluster implements AutoCloseable {
         parallelism.default: %5$d
         restart-strategy.type: none
         """
-            .formatted(home, LOOPBACK, restPort, ports.get(1), TASK_MANAGERS));
+            .formatted(home, LOOPBACK, restPort, ports.get(1), TASK_MANAGERS);
+    Stream<String> kept =
+        usual.lines().filter(line -> !settings.containsKey(line.split(":", 2)[0]));
+    Stream<String> added = settings.keySet().stream().map(key -> key + ": " + settings.get(key));
+    Files.write(home.resolve("conf/config.yaml"), Stream.concat(kept, added).toList());
   }
 
   void start() throws IOException, InterruptedException {
@@ -101,9 +111,12 @@ final class FlinkCluster implements AutoCloseable {
     return command("flink", all).await();
   }
 
+  public URI rest(String path) {
+    return URI.create("http://" + LOOPBACK + ":" + restPort + "/" + path);
+  }
+
   JsonNode get(String path) throws IOException {
-    URI uri = URI.create("http://" + LOOPBACK + ":" + restPort + "/" + path);
-    try (InputStream in = uri.toURL().openStream()) {
+    try (InputStream in = rest(path).toURL().openStream()) {
       return Command.json(new String(in.readAllBytes(), StandardCharsets.UTF_8));
     }
   }
@@ -145,6 +158,11 @@ final class FlinkCluster implements AutoCloseable {
   }
 
   private Command command(String script, List<String> arguments) throws IOException {
+    return command(script, arguments, Command.newLogFolder());
+  }
+
+  /** Starts one of the distribution's scripts. Closing the cluster does not end it. */
+  public Command command(String script, List<String> arguments, Path logs) throws IOException {
     List<String> command = new ArrayList<>(List.of(home.resolve("bin").resolve(script).toString()));
     command.addAll(arguments);
     Map<String, String> environment =
@@ -153,6 +171,6 @@ final class FlinkCluster implements AutoCloseable {
             "FLINK_HOME", home.toString(),
             "FLINK_CONF_DIR", home.resolve("conf").toString(),
             "HADOOP_CLASSPATH", "");
-    return new Command(home, environment, command);
+    return new Command(home, environment, command, logs);
   }
 }

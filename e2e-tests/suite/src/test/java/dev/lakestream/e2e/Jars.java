@@ -11,7 +11,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** Jars for the class paths of other processes. */
-final class Jars {
+public final class Jars {
   private static final Path SUITE = Command.PROJECT.resolve("e2e-tests/suite");
 
   private Jars() {}
@@ -41,7 +41,7 @@ final class Jars {
   }
 
   /** The jar of the package {@code dev.lakestream.programs}. */
-  static Path programs() {
+  public static Path programs() {
     String name = "lakestream-e2e-programs-" + System.getProperty("project.version") + "-tests.jar";
     return Command.PROJECT.resolve("e2e-tests/programs/target").resolve(name);
   }

@@ -15,7 +15,7 @@ import java.util.Map;
 import java.util.Properties;
 
 /** A standalone Spark master and one worker, from the distribution's own scripts. */
-final class SparkCluster implements AutoCloseable {
+public final class SparkCluster implements AutoCloseable {
   private static final String JVM_OPTIONS = "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC";
 
   private final Path stock = Programs.require("spark");
@@ -24,7 +24,7 @@ final class SparkCluster implements AutoCloseable {
   private final String master = "spark://" + LOOPBACK + ":" + ports.get(0);
   private final List<Command> daemons = new ArrayList<>();
 
-  SparkCluster(Path folder) throws IOException {
+  public SparkCluster(Path folder) throws IOException {
     this.folder = Files.createDirectories(folder);
   }
 
@@ -38,8 +38,16 @@ final class SparkCluster implements AutoCloseable {
   /** {@code program} is what follows the options of spark-submit, with its arguments. */
   Command.Outcome submit(List<Path> jars, Map<String, String> settings, List<String> program)
       throws IOException, InterruptedException {
+    return startDriver(jars, settings, program, Command.newLogFolder()).await();
+  }
+
+  /**
+   * As {@link #submit}, without waiting. With a local {@code spark.master}, it needs no cluster.
+   */
+  public Command startDriver(
+      List<Path> jars, Map<String, String> settings, List<String> program, Path logs)
+      throws IOException {
     Properties all = new Properties();
-    all.putAll(settings);
     all.put("spark.master", master);
     all.put("spark.jars", jars.stream().map(Path::toString).collect(joining(",")));
     all.put("spark.ui.enabled", "false");
@@ -47,13 +55,14 @@ final class SparkCluster implements AutoCloseable {
     all.put("spark.driver.host", LOOPBACK);
     all.put("spark.driver.extraJavaOptions", JVM_OPTIONS);
     all.put("spark.executor.extraJavaOptions", JVM_OPTIONS);
-    Path file = folder.resolve("job.properties");
+    all.putAll(settings);
+    Path file = Files.createTempFile(folder, "job", ".properties");
     try (Writer out = Files.newBufferedWriter(file)) {
       all.store(out, null);
     }
     List<String> command = new ArrayList<>(List.of("--properties-file", file.toString()));
     command.addAll(program);
-    return command("spark-submit", command).await();
+    return command("spark-submit", command, logs);
   }
 
   /** Where the executors keep their logs. */
@@ -78,10 +87,10 @@ final class SparkCluster implements AutoCloseable {
     List<String> command =
         new ArrayList<>(List.of("org.apache.spark.deploy." + name, "--host", LOOPBACK));
     List.of(arguments).forEach(argument -> command.add(argument.toString()));
-    daemons.add(command("spark-class", command));
+    daemons.add(command("spark-class", command, Command.newLogFolder()));
   }
 
-  private Command command(String script, List<String> arguments) throws IOException {
+  private Command command(String script, List<String> arguments, Path logs) throws IOException {
     List<String> command = new ArrayList<>(List.of("" + stock.resolve("bin").resolve(script)));
     command.addAll(arguments);
     Map<String, String> environment =
@@ -102,6 +111,6 @@ final class SparkCluster implements AutoCloseable {
             "256m",
             "SPARK_DAEMON_JAVA_OPTS",
             JVM_OPTIONS + " -Dspark.master.rest.enabled=false");
-    return new Command(folder, environment, command);
+    return new Command(folder, environment, command, logs);
   }
 }

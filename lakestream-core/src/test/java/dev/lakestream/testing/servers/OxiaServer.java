@@ -77,22 +77,28 @@ public final class OxiaServer implements AutoCloseable {
     stops.clear();
   }
 
+  /**
+   * The command of a server that listens on the first of two ports, and has metrics on the other.
+   */
+  public static List<String> command(Path program, Path data, List<Integer> ports, boolean syncs) {
+    return List.of(
+        program.toString(),
+        "standalone",
+        SHARDS,
+        "--public-addr=" + LOOPBACK + ":" + ports.get(0),
+        "--metrics-addr=" + LOOPBACK + ":" + ports.get(1),
+        "--data-dir=" + data.resolve("db"),
+        "--wal-dir=" + data.resolve("wal"),
+        "--wal-sync-data=" + syncs,
+        // As an Ursa cluster may have it. Sequence updates must work all the same.
+        "--notifications-enabled=false");
+  }
+
   private String startProgram(Path program) {
     List<Integer> ports = TestServers.freePorts(2);
     TestServers.Running running =
         TestServers.start(
-            folder ->
-                List.of(
-                    program.toString(),
-                    "standalone",
-                    SHARDS,
-                    "--public-addr=" + LOOPBACK + ":" + ports.get(0),
-                    "--metrics-addr=" + LOOPBACK + ":" + ports.get(1),
-                    "--data-dir=" + folder.resolve("db"),
-                    "--wal-dir=" + folder.resolve("wal"),
-                    "--wal-sync-data=false",
-                    // As an Ursa cluster may have it. Sequence updates must work all the same.
-                    "--notifications-enabled=false"),
+            folder -> command(program, folder, ports, false),
             Map.of(),
             () -> TestServers.isListening(ports.get(0)));
     stops.add(running::close);

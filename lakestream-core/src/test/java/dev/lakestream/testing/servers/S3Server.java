@@ -109,33 +109,10 @@ public final class S3Server {
         "S3 server", "Install SeaweedFS (weed) or Docker, or set LAKESTREAM_TEST_S3_ENDPOINT.");
   }
 
-  private static S3Server start(Path weed) {
-    List<String> services = List.of("s3", "master", "volume", "filer");
-    List<Integer> ports = TestServers.freePorts(2 * services.size());
-    S3Server server = new S3Server("http://" + LOOPBACK + ":" + ports.get(0));
-    TestServers.start(
-        data -> {
-          List<String> command = new ArrayList<>(List.of(weed.toString()));
-          command.addAll(WEED_ARGUMENTS);
-          command.addAll(List.of("-dir=" + data, "-ip.bind=" + LOOPBACK));
-          for (int i = 0; i < services.size(); i++) {
-            command.add("-" + services.get(i) + ".port=" + ports.get(2 * i));
-            command.add("-" + services.get(i) + ".port.grpc=" + ports.get(2 * i + 1));
-          }
-          // These would otherwise be left in /tmp.
-          command.add("-filer.localSocket=" + data.resolve("filer.sock"));
-          command.add("-s3.localSocket=" + data.resolve("s3.sock"));
-          return command;
-        },
-        WEED_VARIABLES,
-        () -> {
-          if (!TestServers.isListening(ports.get(0))) {
-            return false;
-          }
-          server.prepareBucket();
-          return true;
-        });
-    return server;
+  private static S3Server start(Path program) {
+    Weed weed = new Weed(program);
+    TestServers.start(weed::command, weed.variables(), weed::isReady);
+    return weed.server();
   }
 
   /** Also writes once, because SeaweedFS listens before it has a volume to write to. */
@@ -152,6 +129,49 @@ public final class S3Server {
 
   private static String setting(String name, String defaultValue) {
     return environment("LAKESTREAM_TEST_S3_" + name).orElse(defaultValue);
+  }
+
+  /** How to run an installed SeaweedFS, again and again on the same ports. */
+  public static final class Weed {
+    private static final List<String> SERVICES = List.of("s3", "master", "volume", "filer");
+
+    private final Path program;
+    private final List<Integer> ports = TestServers.freePorts(2 * SERVICES.size());
+
+    public Weed(Path program) {
+      this.program = program;
+    }
+
+    public List<String> command(Path data) {
+      List<String> command = new ArrayList<>(List.of(program.toString()));
+      command.addAll(WEED_ARGUMENTS);
+      command.addAll(List.of("-dir=" + data, "-ip.bind=" + LOOPBACK));
+      for (int i = 0; i < SERVICES.size(); i++) {
+        command.add("-" + SERVICES.get(i) + ".port=" + ports.get(2 * i));
+        command.add("-" + SERVICES.get(i) + ".port.grpc=" + ports.get(2 * i + 1));
+      }
+      // These would otherwise be left in /tmp.
+      command.add("-filer.localSocket=" + data.resolve("filer.sock"));
+      command.add("-s3.localSocket=" + data.resolve("s3.sock"));
+      return command;
+    }
+
+    public Map<String, String> variables() {
+      return WEED_VARIABLES;
+    }
+
+    public S3Server server() {
+      return new S3Server("http://" + LOOPBACK + ":" + ports.get(0));
+    }
+
+    /** Whether it takes writes. It may also throw, if it does not yet. */
+    public boolean isReady() {
+      if (!TestServers.isListening(ports.get(0))) {
+        return false;
+      }
+      server().prepareBucket();
+      return true;
+    }
   }
 
   /** A class apart, so that only those who get here need Testcontainers, which also stops it. */

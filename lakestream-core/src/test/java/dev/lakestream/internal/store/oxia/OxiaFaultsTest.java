@@ -14,6 +14,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.lakestream.api.LakestreamException;
 import dev.lakestream.internal.store.MetadataStore;
 import dev.lakestream.internal.store.MetadataStore.Entry;
+import dev.lakestream.testing.servers.FaultyProxy;
 import dev.lakestream.testing.servers.OxiaServer;
 import io.grpc.Grpc;
 import io.grpc.InsecureChannelCredentials;

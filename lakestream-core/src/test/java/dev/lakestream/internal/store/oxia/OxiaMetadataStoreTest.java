@@ -12,6 +12,7 @@ import dev.lakestream.internal.store.Key;
 import dev.lakestream.internal.store.MetadataStore;
 import dev.lakestream.internal.store.MetadataStore.Watch;
 import dev.lakestream.internal.store.MetadataStoreContract;
+import dev.lakestream.testing.servers.FaultyProxy;
 import dev.lakestream.testing.servers.OxiaServer;
 import io.oxia.client.api.AsyncOxiaClient;
 import io.oxia.client.api.OxiaClientBuilder;

@@ -21,6 +21,7 @@ import dev.lakestream.testing.ForwardingMetadataStore;
 import dev.lakestream.testing.Race;
 import dev.lakestream.testing.TestWarehouse;
 import dev.lakestream.testing.WarehouseTest;
+import dev.lakestream.testing.servers.FaultyProxy;
 import dev.lakestream.testing.servers.OxiaServer;
 import java.time.Duration;
 import java.util.List;
