@@ -17,6 +17,12 @@ final class Supply {
   /** The local stream gets fewer, since its disk is small. */
   private static final int LOCAL_DIVISOR = 20;
 
+  /** Each stream needs records in every second, or its recovery would not show. */
+  private static final double LEAST_IDS_PER_MILLI = 0.2;
+
+  /** The writers must be able to catch up. What is then still owed comes at the end. */
+  private static final double MOST_IDS_PER_MILLI = 5;
+
   private final Path folder;
   private final long leastIds;
   private final double idsPerMilli;
@@ -27,8 +33,8 @@ final class Supply {
   Supply(Run run, long records, long plannedMillis) throws Exception {
     folder = Files.createDirectories(run.folder.resolve("supply"));
     leastIds = (records + RECORDS_PER_ID - 1) / RECORDS_PER_ID;
-    // Each stream needs some in every second, or its recovery would not show.
-    idsPerMilli = Math.max(0.2, (double) leastIds / plannedMillis);
+    double planned = (double) leastIds / plannedMillis;
+    idsPerMilli = Math.max(LEAST_IDS_PER_MILLI, Math.min(MOST_IDS_PER_MILLI, planned));
     rise();
     run.repeat("supply", 100, this::rise);
   }
