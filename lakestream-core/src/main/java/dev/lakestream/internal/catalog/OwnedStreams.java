@@ -36,12 +36,11 @@ public final class OwnedStreams implements Streams {
 
   private static final String DROPPED = "/lakestream/dropped";
 
-  private static final int LOOKS_FOR_A_KNOWN_STREAM = 6;
-
   private final Storage storage;
   private final OwnedNamespaces namespaces;
   private final StreamTables tables;
   private final Documents<StreamDescriptor> records;
+  private final KnownStreams known;
   private final SubjectPolls polls;
 
   /** A stream as it was when it was dropped, and when that was by the store's clock. */
@@ -52,6 +51,7 @@ public final class OwnedStreams implements Streams {
     this.namespaces = new OwnedNamespaces(storage);
     this.tables = tables;
     this.records = new Documents<>(storage, StreamDescriptor.class);
+    this.known = new KnownStreams(storage);
     this.polls = new SubjectPolls(storage);
   }
 
@@ -76,27 +76,14 @@ public final class OwnedStreams implements Streams {
     return find(id).orElseThrow(() -> missing(id));
   }
 
-  /**
-   * The caller has seen the stream, so an absence with no drop on record is first taken for stale.
-   */
   @Override
   public Optional<StreamDescriptor> find(StreamRef ref) {
-    for (int looks = 1; ; looks++) {
-      Optional<StreamDescriptor> stored =
-          records
-              .find(key(ref.id()))
-              .map(Documents.Stored::value)
-              .filter(stream -> stream.ref().equals(ref));
-      if (stored.isPresent() || looks == LOOKS_FOR_A_KNOWN_STREAM || wasDropped(ref)) {
-        return stored.filter(stream -> !stream.dropping());
-      }
-      storage.pause(50L << looks);
-    }
+    return known.find(ref).filter(stream -> !stream.dropping());
   }
 
   @Override
   public boolean wasDropped(StreamRef ref) {
-    return records.find(droppedKey(ref)).isPresent();
+    return known.wasDropped(ref);
   }
 
   @Override
@@ -215,14 +202,7 @@ public final class OwnedStreams implements Streams {
 
   /** The stream as it is now. A write proves that the answer is not stale. */
   public StreamDescriptor confirm(StreamRef ref) {
-    return records
-        .update(
-            key(ref.id()),
-            stored ->
-                stored
-                    .filter(found -> found.ref().equals(ref) && !found.dropping())
-                    .orElseThrow(() -> missing(ref.id())))
-        .value();
+    return known.change(ref, UnaryOperator.identity());
   }
 
   /** The streams whose drop has begun and not ended. */
@@ -299,42 +279,6 @@ public final class OwnedStreams implements Streams {
     } catch (LakestreamException e) {
       throw e.kind().error("Cannot alter stream %s. %s", stream.id(), e.getMessage());
     }
-  }
-
-  /** The stream with at least that schema version. UNAVAILABLE if the store's answer is stale. */
-  static StreamDescriptor reload(Storage storage, StreamRef ref, int version) {
-    StreamDescriptor stream =
-        same(
-            ref,
-            new Documents<>(storage, StreamDescriptor.class)
-                .find(key(ref.id()))
-                .map(Documents.Stored::value));
-    if (stream.schemas().size() < version) {
-      throw LakestreamException.Kind.UNAVAILABLE.error(
-          "Stream %s has records of schema version %d, which the metadata store does not show. Try again.",
-          ref.id(), version);
-    }
-    return stream;
-  }
-
-  /** Changes the record by compare-and-set. {@code step} may be given its own earlier result. */
-  static StreamDescriptor change(
-      Storage storage, StreamRef ref, UnaryOperator<StreamDescriptor> step) {
-    return new Documents<>(storage, StreamDescriptor.class)
-        .update(
-            key(ref.id()),
-            stored -> step.apply(same(ref, stored.filter(found -> !found.dropping()))))
-        .value();
-  }
-
-  private static StreamDescriptor same(StreamRef ref, Optional<StreamDescriptor> stored) {
-    return stored
-        .filter(found -> found.ref().equals(ref))
-        .orElseThrow(
-            () ->
-                NOT_FOUND.error(
-                    "Stream %s was dropped while in use. If it has been created again, start anew on the new stream.",
-                    ref.id()));
   }
 
   private LakestreamException missing(StreamId id) {

@@ -105,7 +105,7 @@ public final class SchemaVersions implements ValueSchemas {
   /** Loads the stream again if it has no such version yet. */
   public void reach(int version) {
     if (version > stream.schemas().size()) {
-      stream = storage.retrying(() -> OwnedStreams.reload(storage, stream.ref(), version));
+      stream = new KnownStreams(storage).withSchema(stream, version);
       history = null;
     }
   }

@@ -32,10 +32,7 @@ record SubjectUpdates(Storage storage) {
    * one does.
    */
   StreamDescriptor decide(StreamDescriptor known, int id, int partition, long offset) {
-    StreamDescriptor stream =
-        known.isAttached()
-            ? known
-            : OwnedStreams.reload(storage, known.ref(), known.schemas().size());
+    StreamDescriptor stream = known.isAttached() ? known : reload(known);
     if (subjectOf(stream).canTell(id, partition, offset)) {
       return stream;
     }
@@ -67,10 +64,15 @@ record SubjectUpdates(Storage storage) {
     return listed;
   }
 
+  private StreamDescriptor reload(StreamDescriptor known) {
+    KnownStreams records = new KnownStreams(storage);
+    return records.withSchema(records.reload(known.ref()), known.schemas().size());
+  }
+
   private StreamDescriptor change(StreamDescriptor stream, UnaryOperator<StreamDescriptor> step) {
     return stream.isAttached()
         ? step.apply(stream)
-        : OwnedStreams.change(storage, stream.ref(), step);
+        : new KnownStreams(storage).change(stream.ref(), step);
   }
 
   private static Subject subjectOf(StreamDescriptor stream) {

@@ -218,9 +218,7 @@ final class StreamFiles {
     }
     long newest = old.stream().mapToLong(StreamFiles::begunMillis).max().orElseThrow();
     JournalEntry swept = storage.retrying(() -> journal.sweep(newest + 1));
-    journal
-        .fetchBackFrom(swept, entry -> entry.position() > last.position())
-        .forEach(step -> step.change().added().forEach(this::name));
+    journal.fetchSince(last, swept).forEach(step -> step.change().added().forEach(this::name));
     // Or the entry before the sweep would wait for the stream's next commit.
     new IndexFollower(storage).follow(stream, journal, swept);
     return old.stream().filter(file -> !named.contains(file.key())).toList();

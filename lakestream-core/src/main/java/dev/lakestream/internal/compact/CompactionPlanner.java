@@ -105,7 +105,7 @@ public final class CompactionPlanner {
     long bytes = 0;
     int count = 0;
     boolean due = false;
-    for (Iterator<IndexRecord> records = index.records(start, last.endOffset()).iterator();
+    for (Iterator<IndexRecord> records = index.recordsForUpkeep(start, last.endOffset()).iterator();
         tasks.size() < most && records.hasNext(); ) {
       IndexRecord record = records.next();
       if (record.compacted() != null) {

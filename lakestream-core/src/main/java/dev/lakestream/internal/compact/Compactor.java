@@ -3,6 +3,7 @@ package dev.lakestream.internal.compact;
 import static java.util.Objects.requireNonNull;
 
 import dev.lakestream.api.LakestreamException;
+import dev.lakestream.internal.catalog.KnownStreams;
 import dev.lakestream.internal.catalog.SchemaVersions;
 import dev.lakestream.internal.catalog.StreamDescriptor;
 import dev.lakestream.internal.catalog.StreamOptions;
@@ -45,7 +46,8 @@ public final class Compactor {
    */
   public static List<CompactedRange> run(
       Storage storage, StreamDescriptor stream, CompactionTask task, BooleanSupplier cancelled) {
-    Compactor compactor = new Compactor(storage, new SchemaVersions(storage, stream), task);
+    StreamDescriptor known = new KnownStreams(storage).withPartition(stream, task.partition());
+    Compactor compactor = new Compactor(storage, new SchemaVersions(storage, known), task);
     List<CompactedRange> ranges = compactor.run(cancelled);
     return compactor.isOutgrown()
         ? run(storage, compactor.versions.stream(), task, cancelled)

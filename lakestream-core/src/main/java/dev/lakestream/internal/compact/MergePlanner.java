@@ -91,7 +91,8 @@ public final class MergePlanner {
     long appends = 0;
     long firstMillis = 0;
     long covered = from;
-    for (Iterator<IndexRecord> records = new LogIndex(storage, log).records(from, until).iterator();
+    for (Iterator<IndexRecord> records =
+            new LogIndex(storage, log).recordsForUpkeep(from, until).iterator();
         records.hasNext(); ) {
       IndexRecord record = records.next();
       CompactedExtras compacted = record.compacted();

@@ -1,6 +1,7 @@
 package dev.lakestream.internal.compact;
 
 import dev.lakestream.api.LakestreamException;
+import dev.lakestream.internal.catalog.KnownStreams;
 import dev.lakestream.internal.catalog.SchemaVersions;
 import dev.lakestream.internal.catalog.StreamDescriptor;
 import dev.lakestream.internal.filter.Filter;
@@ -34,7 +35,9 @@ public final class Merger {
       Storage storage, StreamDescriptor stream, MergeTask task, BooleanSupplier cancelled) {
     List<CompactedRange> ranges = task.ranges();
     CompactedRange first = ranges.get(0);
-    SchemaVersions versions = new SchemaVersions(storage, stream);
+    SchemaVersions versions =
+        new SchemaVersions(
+            storage, new KnownStreams(storage).withPartition(stream, first.partition()));
     ranges.forEach(range -> versions.reach(range.schemaVersion()));
     try (RangeFiles files =
         new RangeFiles(storage, versions.stream(), first.partition(), first.startOffset())) {
@@ -52,7 +55,7 @@ public final class Merger {
               appends(storage, stream, ranges));
       return Optional.of(new Removal(ranges, merged));
     } catch (LakestreamException e) {
-      LogIndex index = new LogIndex(storage, stream.log(first.partition()));
+      LogIndex index = new LogIndex(storage, first.log(stream.id()));
       if (e.kind() != LakestreamException.Kind.NOT_FOUND
           || ranges.stream().allMatch(index::confirm)) {
         throw e;

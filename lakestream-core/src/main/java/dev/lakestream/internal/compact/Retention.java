@@ -88,7 +88,7 @@ final class Retention {
   private long startThatKeeps(LogRef log, long bytes) {
     long start = TrimMarks.fetch(storage, log);
     List<IndexRecord> records =
-        new LogIndex(storage, log).records(start, LogIndex.UNBOUNDED).toList();
+        new LogIndex(storage, log).recordsForUpkeep(start, LogIndex.UNBOUNDED).toList();
     long kept = 0;
     long keptFrom = Long.MAX_VALUE;
     for (int i = records.size() - 1; i >= 0 && kept < bytes; i--) {
@@ -140,7 +140,8 @@ final class Retention {
   private List<CompactedRange> oldest(
       LogRef log, long from, long until, Predicate<IndexRecord> test) {
     List<CompactedRange> ranges = new ArrayList<>();
-    Iterator<IndexRecord> records = new LogIndex(storage, log).records(from, until).iterator();
+    Iterator<IndexRecord> records =
+        new LogIndex(storage, log).recordsForUpkeep(from, until).iterator();
     for (long covered = from; ranges.size() < MAX_RANGES_PER_LOG && records.hasNext(); ) {
       IndexRecord record = records.next();
       CompactedExtras compacted = record.compacted();

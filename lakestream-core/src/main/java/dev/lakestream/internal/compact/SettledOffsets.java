@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.lakestream.internal.catalog.StreamDescriptor;
 import dev.lakestream.internal.journal.JournalEntry;
-import dev.lakestream.internal.log.LogIndex;
+import dev.lakestream.internal.log.IndexScan;
 import dev.lakestream.internal.store.Documents;
 import dev.lakestream.internal.store.Key;
 import dev.lakestream.internal.store.MetadataStore;
@@ -14,6 +14,7 @@ import java.time.Duration;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.concurrent.atomic.LongAccumulator;
 
 /**
  * For each partition, the offset below which nobody will look for the first copy of an object. Only
@@ -78,11 +79,15 @@ final class SettledOffsets {
   }
 
   private long lowestFloor(int partition, long compacted) {
-    return new LogIndex(storage, stream.log(partition))
-        .records(compacted, LogIndex.UNBOUNDED)
-        .filter(record -> record.wal() != null && !record.isLate())
-        .mapToLong(record -> requireNonNull(record.wal()).floor())
-        .reduce(compacted, Math::min);
+    LongAccumulator lowest = new LongAccumulator(Math::min, compacted);
+    new IndexScan(storage, stream.log(partition), compacted)
+        .advanceToProvenEnd(
+            record -> {
+              if (record.wal() != null && !record.isLate()) {
+                lowest.accumulate(requireNonNull(record.wal()).floor());
+              }
+            });
+    return lowest.get();
   }
 
   private Key key() {

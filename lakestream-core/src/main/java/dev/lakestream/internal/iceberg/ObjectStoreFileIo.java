@@ -49,9 +49,15 @@ public final class ObjectStoreFileIo implements FileIO {
     return new File(location);
   }
 
+  /**
+   * Iceberg deletes the manifests of a commit that it takes for failed, but a resent commit can
+   * conflict with its own first copy. So they are left to the cleaner.
+   */
   @Override
   public void deleteFile(String location) {
-    objects().delete(key(location));
+    if (!location.endsWith(".avro")) {
+      objects().delete(key(location));
+    }
   }
 
   @Override

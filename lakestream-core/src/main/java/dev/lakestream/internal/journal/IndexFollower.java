@@ -5,7 +5,6 @@ import dev.lakestream.internal.catalog.StreamDescriptor;
 import dev.lakestream.internal.log.CompactedExtras;
 import dev.lakestream.internal.log.CompactedRange;
 import dev.lakestream.internal.log.LogIndex;
-import dev.lakestream.internal.log.LogRef;
 import dev.lakestream.internal.store.Documents;
 import dev.lakestream.internal.store.Key;
 import dev.lakestream.internal.store.Storage;
@@ -84,6 +83,6 @@ public final class IndexFollower implements JournalFollower {
   }
 
   private LogIndex index(StreamDescriptor stream, CompactedRange range) {
-    return new LogIndex(storage, new LogRef(stream.id(), range.partition(), range.logId()));
+    return new LogIndex(storage, range.log(stream.id()));
   }
 }

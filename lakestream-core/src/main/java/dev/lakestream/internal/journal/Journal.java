@@ -94,6 +94,18 @@ public final class Journal {
     return List.copyOf(steps);
   }
 
+  /** The steps after one entry, up to a later one. UNAVAILABLE if it is too long ago to tell. */
+  public List<Step> fetchSince(JournalEntry earlier, JournalEntry last) {
+    try {
+      return fetchBackFrom(last, entry -> entry.position() > earlier.position());
+    } catch (LakestreamException e) {
+      throw e.kind() == LakestreamException.Kind.NOT_FOUND
+          ? LakestreamException.Kind.UNAVAILABLE.error(
+              e, "Another job has changed stream %s meanwhile. Try again.", stream.id())
+          : e;
+    }
+  }
+
   /**
    * Commits each range that starts where its log's compaction ends. One that starts before that is
    * dropped: it is committed already, or another job has compacted those offsets. So is one that a

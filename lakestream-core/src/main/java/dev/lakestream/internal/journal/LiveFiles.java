@@ -29,7 +29,9 @@ public record LiveFiles(long position, List<CompactedRange> inTables) {
       LogIndex index = new LogIndex(storage, log);
       List<CompactedRange> own = new ArrayList<>();
       for (IndexRecord record :
-          index.records(last.tableStart(log.logId()), last.compactedOffset(log.logId())).toList()) {
+          index
+              .recordsForUpkeep(last.tableStart(log.logId()), last.compactedOffset(log.logId()))
+              .toList()) {
         CompactedExtras compacted = record.compacted();
         if (compacted == null || compacted.journalPosition() > last.position()) {
           throw changing(stream);

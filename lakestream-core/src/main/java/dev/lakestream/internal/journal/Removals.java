@@ -44,8 +44,7 @@ public final class Removals {
                 stream.id());
           }
           Set<CompactedRange> taken = new HashSet<>();
-          for (Journal.Step step :
-              journal.fetchBackFrom(last, entry -> entry.position() > vouched.position())) {
+          for (Journal.Step step : journal.fetchSince(vouched, last)) {
             taken.addAll(step.change().removed());
           }
           List<CompactedRange> added = new ArrayList<>();
@@ -64,7 +63,7 @@ public final class Removals {
   }
 
   private boolean isInIndex(Removal removal) {
-    LogIndex index = new LogIndex(storage, stream.log(removal.first().partition()));
+    LogIndex index = new LogIndex(storage, removal.first().log(stream.id()));
     return !storage.inParallel(removal.removed(), index::confirm).contains(false);
   }
 

@@ -1,5 +1,6 @@
 package dev.lakestream.internal.log;
 
+import dev.lakestream.api.StreamId;
 import dev.lakestream.internal.parquet.ParquetObject;
 import dev.lakestream.internal.store.SelfChecking;
 import java.io.Serializable;
@@ -50,6 +51,10 @@ public record CompactedRange(
   /** Whether it is the result of {@link #withoutFiles}, and not a range that never had a record. */
   public boolean isDeleted() {
     return schemaVersion == NO_SCHEMA;
+  }
+
+  public LogRef log(StreamId stream) {
+    return new LogRef(stream, partition, logId);
   }
 
   public List<ParquetObject> files() {

@@ -12,6 +12,7 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.function.LongFunction;
 import java.util.stream.Stream;
 
 /** Reads and writes the index of one log. */
@@ -42,17 +43,9 @@ public final class LogIndex {
     return findLast().map(IndexRecord::endOffset).orElse(0L);
   }
 
-  /**
-   * The same, but an end below the one expected is taken for a stale read until it has been seen
-   * thrice.
-   */
+  /** The same, but an end below the one expected is first taken for a stale read. */
   public long fetchEndOffset(long expected) {
-    long end = storage.retrying(this::fetchEndOffset);
-    for (int looks = 1; end < expected && looks < 3; looks++) {
-      storage.pause(100);
-      end = storage.retrying(this::fetchEndOffset);
-    }
-    return end;
+    return storage.insist(() -> storage.retrying(this::fetchEndOffset), end -> end >= expected);
   }
 
   /** The first record that ends above the offset. */
@@ -83,7 +76,8 @@ public final class LogIndex {
     }
     if (count == 0 && !page.isEmpty()) {
       long stored = page.get(0).baseOffset();
-      if (stored <= TrimMarks.fetchEnforced(storage, log)) {
+      if (stored
+          <= storage.insist(() -> TrimMarks.fetchEnforced(storage, log), mark -> stored <= mark)) {
         throw LakestreamException.Kind.DATA_LOSS.error(
             "Cannot read %s from offset %d: it was trimmed, and the records below offset %d are deleted. Start from the earliest offset.",
             log, from, stored);
@@ -100,10 +94,32 @@ public final class LogIndex {
    * #UNBOUNDED} must be an offset that the log is known to have reached.
    */
   public Stream<IndexRecord> records(long from, long until) {
+    return pages(from, start -> nextPage(start, until));
+  }
+
+  /**
+   * The same, for upkeep that goes by an entry of the journal. If the offsets have been deleted
+   * since, that entry is out of date and nothing is lost: it fails as {@code UNAVAILABLE}.
+   */
+  public Stream<IndexRecord> recordsForUpkeep(long from, long until) {
+    return pages(
+        from,
+        start -> {
+          try {
+            return nextPage(start, until);
+          } catch (LakestreamException e) {
+            throw e.kind() == LakestreamException.Kind.DATA_LOSS
+                ? UNAVAILABLE.error(e, "Another job has changed %s meanwhile. Try again.", log)
+                : e;
+          }
+        });
+  }
+
+  private static Stream<IndexRecord> pages(long from, LongFunction<List<IndexRecord>> pageAt) {
     return Stream.iterate(
-            nextPage(from, until),
+            pageAt.apply(from),
             page -> !page.isEmpty(),
-            page -> nextPage(page.get(page.size() - 1).endOffset(), until))
+            page -> pageAt.apply(page.get(page.size() - 1).endOffset()))
         .flatMap(List::stream);
   }
 

@@ -74,7 +74,11 @@ public final class Offsets {
     while (low < high) {
       long middle = low + (high - low) / 2;
       IndexRecord record = index.find(middle).orElseThrow(() -> index.endsBefore(middle + 1));
-      if (record.createdMillis() <= millis) {
+      if (record.baseOffset() > middle) {
+        // All before it was deleted during the search.
+        low = record.baseOffset();
+        high = Math.max(high, low);
+      } else if (record.createdMillis() <= millis) {
         low = record.endOffset();
       } else {
         firstLater = record;

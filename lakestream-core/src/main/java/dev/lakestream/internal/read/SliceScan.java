@@ -179,9 +179,9 @@ final class SliceScan<B> {
           new Segment(
               shared.segmentNumbers().getAsLong(), record, plannedUntil(), until, entry.isPassed());
       CompactedRange range = record.compacted() == null ? null : record.compacted().range();
-      if (segment.from == pageStart) {
-        // A deleted range proves the trim, even to a reader that is given an old trim mark.
-        long known = range != null && range.isDeleted() ? range.endOffset() : 0;
+      // A deleted range proves the trim, even to a reader that is given an old trim mark.
+      long known = range != null && range.isDeleted() ? range.endOffset() : 0;
+      if (segment.from == pageStart || known > 0) {
         segment.firstOffset = shared.storage().async(() -> trims.fetchFirstOffset(known));
       }
       planned.add(segment);
@@ -329,10 +329,7 @@ final class SliceScan<B> {
       throw failure;
     }
     if (!skipTo(trims.fetchFirstOffset(0))
-        && index
-            .find(position)
-            .filter(record -> record.value().equals(segment.record.value()))
-            .isPresent()) {
+        && shared.storage().insist(() -> isIndexed(segment), named -> !named)) {
       throw CORRUPT.error(
           failure,
           "Cannot read %s at offset %d: the index names an object that is gone. Restore it from a backup. %s",
@@ -341,6 +338,13 @@ final class SliceScan<B> {
           failure.getMessage());
     }
     release();
+  }
+
+  private boolean isIndexed(Segment segment) {
+    return index
+        .find(position)
+        .filter(record -> record.value().equals(segment.record.value()))
+        .isPresent();
   }
 
   /** Whether it has moved on, because the log starts at a later offset. */

@@ -11,6 +11,7 @@ import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 
 /**
@@ -28,6 +29,7 @@ public record Storage(
     SchemaRegistry registry) {
 
   private static final int ATTEMPTS = 7;
+  private static final int LOOKS = 6;
   private static final long FIRST_PAUSE_MILLIS = 50;
 
   /** Lets time pass. */
@@ -73,6 +75,20 @@ public record Storage(
         }
         pause(FIRST_PAUSE_MILLIS << (attempt - 1));
       }
+    }
+  }
+
+  /**
+   * Reads again, for some seconds, while the answer is not plausible. Only a write can prove that a
+   * read was not stale, and a reader may not write; so this comes before any report of damage.
+   */
+  public <T> T insist(Supplier<T> read, Predicate<T> isPlausible) {
+    for (int look = 1; ; look++) {
+      T answer = read.get();
+      if (look == LOOKS || isPlausible.test(answer)) {
+        return answer;
+      }
+      pause(FIRST_PAUSE_MILLIS << look);
     }
   }
 

@@ -1,6 +1,7 @@
 package dev.lakestream.internal.write;
 
 import dev.lakestream.api.LakestreamException;
+import dev.lakestream.internal.catalog.KnownStreams;
 import dev.lakestream.internal.catalog.StreamDescriptor;
 import dev.lakestream.internal.log.Append;
 import dev.lakestream.internal.log.IndexRecord;
@@ -104,7 +105,7 @@ final class CommitFinisher {
 
   /** Returns how far the log has been searched. */
   private long appendMissing(StagingManifest.LogAppends appends) {
-    LogIndex index = new LogIndex(storage, stream.log(appends.partition()));
+    LogIndex index = indexOf(appends.partition());
     Set<String> missing =
         appends.sections().stream().map(WalSection::location).collect(Collectors.toSet());
     Consumer<Append> found = append -> missing.remove(append.location());
@@ -132,7 +133,7 @@ final class CommitFinisher {
 
   /** Puts the next section of many writers at once, and then searches once for them all. */
   private void appendMissingInWaves(StagingManifest.LogAppends appends) {
-    LogIndex index = new LogIndex(storage, stream.log(appends.partition()));
+    LogIndex index = indexOf(appends.partition());
     Map<String, Deque<WalSection>> byWriter = new LinkedHashMap<>();
     for (WalSection section : appends.sections()) {
       byWriter.computeIfAbsent(StagingId.folderOf(section), w -> new ArrayDeque<>()).add(section);
@@ -160,6 +161,11 @@ final class CommitFinisher {
         throw DirectDestination.alwaysLate(index.log());
       }
     }
+  }
+
+  private LogIndex indexOf(int partition) {
+    return new LogIndex(
+        storage, new KnownStreams(storage).withPartition(stream, partition).log(partition));
   }
 
   private static List<WalSection> nextWave(

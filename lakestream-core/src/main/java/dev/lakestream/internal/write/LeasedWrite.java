@@ -3,6 +3,7 @@ package dev.lakestream.internal.write;
 import static dev.lakestream.api.LakestreamException.Kind.DATA_LOSS;
 
 import dev.lakestream.api.LakestreamException;
+import dev.lakestream.internal.catalog.KnownStreams;
 import dev.lakestream.internal.catalog.StreamDescriptor;
 import dev.lakestream.internal.catalog.StreamRef;
 import dev.lakestream.internal.catalog.Streams;
@@ -162,7 +163,8 @@ public final class LeasedWrite {
                       .addAll(sections));
     }
     List<StreamDescriptor> loaded =
-        storage.inParallel(merged.keySet(), stream -> storage.retrying(() -> streams.load(stream)));
+        storage.inParallel(
+            merged.entrySet(), stream -> load(stream.getKey(), stream.getValue().keySet()));
     Map<LogRef, List<WalSection>> byLog = new LinkedHashMap<>();
     for (StreamDescriptor stream : loaded) {
       merged
@@ -179,6 +181,12 @@ public final class LeasedWrite {
       }
     }
     return commits;
+  }
+
+  private StreamDescriptor load(StreamRef stream, Set<Integer> partitions) {
+    return new KnownStreams(storage)
+        .withPartition(
+            storage.retrying(() -> streams.load(stream)), partitions.stream().reduce(0, Math::max));
   }
 
   private Map<LogRef, StagingManifest.LogAppends> withFloor(

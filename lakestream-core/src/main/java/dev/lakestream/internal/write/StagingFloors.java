@@ -1,9 +1,11 @@
 package dev.lakestream.internal.write;
 
+import dev.lakestream.api.LakestreamException;
 import dev.lakestream.internal.catalog.StreamRef;
 import dev.lakestream.internal.store.Manifests;
 import dev.lakestream.internal.store.Storage;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 
 /** How far back a stream's unfinished transactions may search its logs. */
@@ -17,19 +19,27 @@ public final class StagingFloors {
   public static Map<Integer, Long> fetch(Storage storage, StreamRef stream) {
     Map<Integer, Long> floors = new HashMap<>();
     new StagingRecords(storage)
-        .list(stream)
+        .listProven(stream)
         .forEach(
             (commit, staging) -> {
-              String key = StagingId.manifestKey(commit);
-              // Without a manifest, it has appended nothing yet.
-              if (staging.state() != StagingRecords.State.ABORTED
-                  && storage.objects().findSize(key).isPresent()) {
-                for (StagingManifest.LogAppends log :
-                    Manifests.read(storage, key, StagingManifest.class).logs()) {
-                  floors.merge(log.partition(), log.floor(), Math::min);
-                }
+              if (staging.state() != StagingRecords.State.ABORTED) {
+                appendsOf(storage, commit)
+                    .forEach(log -> floors.merge(log.partition(), log.floor(), Math::min));
               }
             });
     return floors;
+  }
+
+  /** Without a manifest, it has appended nothing yet, or has ended long ago. */
+  private static List<StagingManifest.LogAppends> appendsOf(
+      Storage storage, PreparedCommit commit) {
+    try {
+      return Manifests.read(storage, StagingId.manifestKey(commit), StagingManifest.class).logs();
+    } catch (LakestreamException e) {
+      if (e.kind() != LakestreamException.Kind.NOT_FOUND) {
+        throw e;
+      }
+      return List.of();
+    }
   }
 }

@@ -2,6 +2,7 @@ package dev.lakestream.internal.write;
 
 import static dev.lakestream.api.LakestreamException.Kind.DATA_LOSS;
 
+import dev.lakestream.api.LakestreamException;
 import dev.lakestream.internal.catalog.StreamRef;
 import dev.lakestream.internal.store.Documents;
 import dev.lakestream.internal.store.Key;
@@ -35,7 +36,7 @@ final class StagingRecords {
     PLEDGED,
     DECIDED,
     ABORTED,
-    /** Put for a moment in place of a removed record, to prove that no stale read hid it. */
+    /** Stands for a moment for an absence: to prove that it is not stale, or to open on top of. */
     FINISHED
   }
 
@@ -68,8 +69,48 @@ final class StagingRecords {
   }
 
   void open(PreparedCommit commit) {
-    storage.retrying(
-        () -> records.update(key(commit), current -> current.orElseGet(() -> in(State.OPEN))));
+    create(commit, current -> current.state() == State.FINISHED ? in(State.OPEN) : current);
+  }
+
+  /**
+   * Changes a record that may be missing. A write against its absence could land again after the
+   * commit has ended, and bring the transaction back. So only the mark of an absence is put there.
+   */
+  private Staging create(PreparedCommit commit, UnaryOperator<Staging> change) {
+    while (true) {
+      Staging written =
+          storage
+              .retrying(
+                  () ->
+                      records.update(
+                          key(commit),
+                          current -> current.map(change).orElseGet(() -> in(State.FINISHED))))
+              .value();
+      if (written.state() != State.FINISHED) {
+        return written;
+      }
+    }
+  }
+
+  /**
+   * As {@link #list}, with a mark that is written first and proves that the answer is not stale.
+   */
+  Map<PreparedCommit, Staging> listProven(StreamRef stream) {
+    return storage.retrying(
+        () -> {
+          PreparedCommit probe =
+              new PreparedCommit(
+                  stream, new StagingId(storage.ids().get(), 0, storage.newId()).toString());
+          records.put(key(probe), in(State.FINISHED));
+          Map<PreparedCommit, Staging> all = list(stream);
+          remove(probe);
+          if (all.remove(probe) == null) {
+            throw LakestreamException.Kind.UNAVAILABLE.error(
+                "Cannot list the transactions of stream %s: the metadata store keeps giving old answers. Try again.",
+                stream.id());
+          }
+          return all;
+        });
   }
 
   State pledge(PreparedCommit commit, String decision) {
@@ -125,14 +166,9 @@ final class StagingRecords {
   /** Leaves the outcome to the writer's record, unless an operator has aborted the transaction. */
   void pledgeLeased(PreparedCommit commit, String writer) {
     Staging pledged = new Staging(State.PLEDGED, null, writer, storage.now());
-    Documents.Stored<Staging> changed =
-        storage.retrying(
-            () ->
-                records.update(
-                    key(commit),
-                    current ->
-                        current.filter(found -> found.state() == State.ABORTED).orElse(pledged)));
-    if (changed.value().state() == State.ABORTED) {
+    Staging written =
+        create(commit, current -> current.state() == State.ABORTED ? current : pledged);
+    if (written.state() == State.ABORTED) {
       throw DATA_LOSS.error(
           "Cannot commit transaction %s to stream %s: it was given up by an abort. No record of this write is in any stream. Run it again.",
           commit.stagingId(), commit.stream().id());

@@ -160,7 +160,12 @@ public final class Transactions {
   }
 
   private void followDecision(PreparedCommit commit, StagingRecords.Staging staging) {
-    if (staging.state() != StagingRecords.State.PLEDGED) {
+    if (staging.state() == StagingRecords.State.FINISHED) {
+      // Clears the mark, unless it was the first step of an opening and that has gone on.
+      stagingRecords.hasEnded(commit);
+      return;
+    }
+    if (staging.state() == StagingRecords.State.DECIDED) {
       commit(commit);
       return;
     }

@@ -50,8 +50,9 @@ public final class WriteRemains {
     return stagingRecords.hasEnded(commit);
   }
 
-  /** The leased writes that hold a lease or a decision. */
+  /** The leased writes that hold a lease or a decision, after finishing those that nobody does. */
   public Set<UUID> fetchUnfinishedWrites() {
+    writers.finishAbandonedEpochs();
     return storage.retrying(writers::fetchUnfinished);
   }
 

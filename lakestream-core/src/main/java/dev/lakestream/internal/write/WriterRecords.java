@@ -157,6 +157,16 @@ final class WriterRecords {
     }
   }
 
+  /** For queries that stopped for good after their last staging record had gone. */
+  void finishAbandonedEpochs() {
+    for (Documents.Stored<WriterState> stored : records.children(NAMED)) {
+      WriterState.Decision decision = stored.value().unfinished();
+      if (decision != null && !isAttended(stored.value(), decision.write(), storage.now())) {
+        finish(stored.key().path(), decision.write());
+      }
+    }
+  }
+
   private static boolean isAttended(WriterState state, UUID write, long now) {
     WriterState.Decision decision = state.unfinished();
     return (decision != null && decision.write().equals(write))
