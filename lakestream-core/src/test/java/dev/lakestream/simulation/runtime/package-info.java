@@ -1,0 +1,2 @@
+/** Runs the threads of many processes one at a time, on a virtual clock, from one seed. */
+package dev.lakestream.simulation.runtime;

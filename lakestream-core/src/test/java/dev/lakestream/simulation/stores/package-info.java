@@ -1,0 +1,2 @@
+/** Stores in memory, and all that can go wrong on the way to them. */
+package dev.lakestream.simulation.stores;
