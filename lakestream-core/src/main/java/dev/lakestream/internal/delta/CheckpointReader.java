@@ -1,5 +1,6 @@
 package dev.lakestream.internal.delta;
 
+import dev.lakestream.internal.parquet.ParquetSizes;
 import io.delta.kernel.defaults.engine.fileio.InputFile;
 import io.delta.kernel.defaults.internal.parquet.ParquetFileReader.RowRecordCollector;
 import io.delta.kernel.engine.FileReadResult;
@@ -45,7 +46,8 @@ final class CheckpointReader implements CloseableIterator<FileReadResult> {
             .usePageChecksumVerification(true)
             .withUseHadoopVectoredIo(false)
             .build();
-    try {
+    try (var whole = checkpoint.newStream()) {
+      ParquetSizes.check(whole.readAllBytes());
       file = new ParquetFileReader(new Input(checkpoint), options);
     } catch (IOException e) {
       throw new UncheckedIOException(e);

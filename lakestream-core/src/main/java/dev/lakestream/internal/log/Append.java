@@ -12,6 +12,7 @@ import java.util.ArrayList;
 import java.util.Base64;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 
 /**
  * Where and when a WAL object entered a log. Compacted files keep these in their footers, for reads
@@ -59,7 +60,7 @@ public record Append(String location, long baseOffset, long createdMillis) {
       return List.of();
     }
     ParquetObject file = range.files().get(0);
-    String text = ParquetFooters.metadata(objects, file).getOrDefault(FOOTER_KEY, "");
+    String text = Objects.toString(ParquetFooters.metadata(objects, file).get(FOOTER_KEY), "");
     String source = "the footer of " + objects.uri(file.key());
     Footer footer;
     try {

@@ -88,6 +88,7 @@ final class ChunkPages {
   }
 
   private PageHeader readHeader() {
+    ThriftSizes.check(bytes);
     ByteBufferInputStream in = ByteBufferInputStream.wrap(bytes.slice());
     try {
       PageHeader header = Util.readPageHeader(in);

@@ -53,6 +53,7 @@ final class FileTail {
     ByteBuffer bytes = bytes(footerStart, footerLength);
     Damage.require(
         !sealed || intAt(footerStart - 8) == Seal.checksum(bytes), "its footer fails its checksum");
+    ThriftSizes.check(bytes);
     footer =
         new ParquetMetadataConverter(options)
             .readParquetMetadata(
