@@ -1,9 +1,8 @@
 package dev.lakestream.flink.internal.sink;
 
-import static dev.lakestream.api.LakestreamException.Kind.INVALID;
-
 import dev.lakestream.api.StreamId;
 import dev.lakestream.internal.catalog.StreamRef;
+import dev.lakestream.internal.store.CheckedState;
 import dev.lakestream.internal.write.PreparedCommit;
 import java.io.DataInput;
 import java.io.DataOutput;
@@ -12,7 +11,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.UUID;
 import org.apache.flink.core.io.SimpleVersionedSerializer;
-import org.apache.flink.core.memory.DataInputDeserializer;
 import org.apache.flink.core.memory.DataOutputSerializer;
 
 /** The sink's state as savepoints hold it. A change needs a new version beside the old. */
@@ -36,12 +34,15 @@ final class SinkSerializers {
       for (StreamRef stream : state.namedStreams()) {
         writeStream(stream, out);
       }
-      return out.getCopyOfBuffer();
+      return CheckedState.seal(out.getCopyOfBuffer());
     }
 
     @Override
-    public WriterState deserialize(int version, byte[] bytes) throws IOException {
-      DataInput in = open(version, bytes);
+    public WriterState deserialize(int version, byte[] bytes) {
+      return open(version, bytes, ForWriterState::read);
+    }
+
+    private static WriterState read(DataInput in) throws IOException {
       UUID lineage = readUuid(in);
       long nextSequence = in.readLong();
       List<StreamRef> streams = new ArrayList<>();
@@ -69,12 +70,15 @@ final class SinkSerializers {
       if (decision != null) {
         writeUuid(decision, out);
       }
-      return out.getCopyOfBuffer();
+      return CheckedState.seal(out.getCopyOfBuffer());
     }
 
     @Override
-    public Committable deserialize(int version, byte[] bytes) throws IOException {
-      DataInput in = open(version, bytes);
+    public Committable deserialize(int version, byte[] bytes) {
+      return open(version, bytes, ForCommittable::read);
+    }
+
+    private static Committable read(DataInput in) throws IOException {
       PreparedCommit commit = new PreparedCommit(readStream(in), in.readUTF());
       boolean superseded = in.readBoolean();
       return new Committable(commit, in.readBoolean() ? readUuid(in) : null, superseded);
@@ -86,13 +90,8 @@ final class SinkSerializers {
     out.writeUTF(stream.incarnation());
   }
 
-  private static DataInput open(int version, byte[] bytes) {
-    if (version != VERSION) {
-      throw INVALID.error(
-          "Cannot read sink state of version %d: this connector knows version %d. Restore with the connector that wrote it, or a newer one.",
-          version, VERSION);
-    }
-    return new DataInputDeserializer(bytes);
+  private static <T> T open(int version, byte[] bytes, CheckedState.Reader<T> reader) {
+    return CheckedState.read(version, VERSION, bytes, "the state of a Lakestream sink", reader);
   }
 
   private static StreamRef readStream(DataInput in) throws IOException {

@@ -5,7 +5,10 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.lakestream.api.StreamId;
 import dev.lakestream.internal.catalog.StreamRef;
+import dev.lakestream.internal.store.CheckedState;
 import dev.lakestream.internal.write.PreparedCommit;
+import dev.lakestream.testing.Fuzz;
+import dev.lakestream.testing.Mutations;
 import java.io.IOException;
 import java.util.HexFormat;
 import java.util.List;
@@ -38,9 +41,21 @@ class SinkSerializersTest {
 
   private static <T> void assertStoredAs(
       SimpleVersionedSerializer<T> serializer, T state, String hex) throws IOException {
-    byte[] bytes = HexFormat.of().parseHex(hex);
-    assertThat(serializer.serialize(state)).isEqualTo(bytes);
-    assertThat(serializer.deserialize(1, bytes)).isEqualTo(state);
-    assertThatThrownBy(() -> serializer.deserialize(2, bytes)).hasMessageContaining("version 2");
+    byte[] plain = HexFormat.of().parseHex(hex);
+    byte[] sealed = CheckedState.seal(plain);
+    assertThat(serializer.serialize(state)).isEqualTo(sealed);
+    assertThat(serializer.deserialize(1, sealed)).isEqualTo(state);
+    assertThatThrownBy(() -> serializer.deserialize(2, sealed))
+        .hasMessageContainingAll("version 2", "Upgrade");
+    new Fuzz("Flink sink state", 1, 200)
+        .naming("Lakestream sink")
+        .guarded()
+        .run(sealed, Mutations::once, input -> serializer.deserialize(1, input));
+    new Fuzz("Flink sink state, CRC repaired", 1, 200)
+        .naming("Lakestream sink")
+        .run(
+            sealed,
+            (valid, random) -> CheckedState.seal(Mutations.several(plain, random)),
+            input -> serializer.deserialize(1, input));
   }
 }

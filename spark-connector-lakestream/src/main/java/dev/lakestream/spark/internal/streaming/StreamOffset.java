@@ -4,6 +4,7 @@ import static dev.lakestream.api.LakestreamException.Kind.CORRUPT;
 import static dev.lakestream.api.LakestreamException.Kind.INVALID;
 import static java.util.Objects.requireNonNull;
 
+import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.ObjectMapper;
@@ -31,6 +32,7 @@ final class StreamOffset extends Offset {
       new ObjectMapper()
           .enable(SerializationFeature.ORDER_MAP_ENTRIES_BY_KEYS)
           .enable(DeserializationFeature.FAIL_ON_TRAILING_TOKENS)
+          .enable(JsonParser.Feature.STRICT_DUPLICATE_DETECTION)
           .disable(DeserializationFeature.ACCEPT_FLOAT_AS_INT);
 
   private final Map<String, Positions> streams;
@@ -41,8 +43,8 @@ final class StreamOffset extends Offset {
     Positions {
       requireNonNull(incarnation);
       offsets = Map.copyOf(offsets);
-      if (offsets.values().stream().anyMatch(offset -> offset < 0)) {
-        throw new IllegalArgumentException("An offset is negative");
+      if (offsets.entrySet().stream().anyMatch(each -> each.getKey() < 0 || each.getValue() < 0)) {
+        throw new IllegalArgumentException("A partition or an offset is negative");
       }
     }
   }
@@ -61,7 +63,9 @@ final class StreamOffset extends Offset {
     try {
       version = MAPPER.readTree(json).path("version").asInt();
       if (version == VERSION) {
-        return new StreamOffset(MAPPER.readValue(json, Stored.class).streams());
+        Map<String, Positions> streams = MAPPER.readValue(json, Stored.class).streams();
+        streams.keySet().forEach(StreamId::parse);
+        return new StreamOffset(streams);
       }
     } catch (JsonProcessingException | RuntimeException e) {
       throw CORRUPT.error(
@@ -71,7 +75,7 @@ final class StreamOffset extends Offset {
     }
     throw INVALID.error(
         version > VERSION
-            ? "Cannot read the offsets in this query's checkpoint: a newer release of the connector wrote %s. Use that release."
+            ? "Cannot read the offsets in this query's checkpoint: a newer release of the connector wrote %s. Upgrade Lakestream."
             : "Cannot read the offsets in this query's checkpoint: another source wrote %s. Use a new checkpoint location, and option 'startingOffsets' to carry on from there.",
         json);
   }

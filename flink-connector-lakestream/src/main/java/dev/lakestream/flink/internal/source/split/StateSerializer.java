@@ -1,10 +1,10 @@
 package dev.lakestream.flink.internal.source.split;
 
-import static dev.lakestream.api.LakestreamException.Kind.INVALID;
-
 import dev.lakestream.api.StreamId;
 import dev.lakestream.internal.catalog.StreamRef;
 import dev.lakestream.internal.log.LogRef;
+import dev.lakestream.internal.store.CheckedState;
+import java.io.DataInput;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -14,8 +14,6 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
 import org.apache.flink.core.io.SimpleVersionedSerializer;
-import org.apache.flink.core.memory.DataInputDeserializer;
-import org.apache.flink.core.memory.DataInputView;
 import org.apache.flink.core.memory.DataOutputSerializer;
 import org.apache.flink.core.memory.DataOutputView;
 
@@ -35,7 +33,7 @@ public abstract class StateSerializer<S> implements SimpleVersionedSerializer<S>
         }
 
         @Override
-        PartitionSplit read(DataInputView in) throws IOException {
+        PartitionSplit read(DataInput in) throws IOException {
           StreamRef stream = readStream(in);
           LogRef log = new LogRef(stream.id(), in.readInt(), in.readLong());
           return new PartitionSplit(log, stream.incarnation(), in.readLong(), in.readLong());
@@ -61,7 +59,7 @@ public abstract class StateSerializer<S> implements SimpleVersionedSerializer<S>
         }
 
         @Override
-        EnumeratorState read(DataInputView in) throws IOException {
+        EnumeratorState read(DataInput in) throws IOException {
           Map<StreamRef, Set<Integer>> partitions = new HashMap<>();
           for (int left = in.readInt(); left > 0; left--) {
             Set<Integer> numbers = new HashSet<>();
@@ -80,7 +78,7 @@ public abstract class StateSerializer<S> implements SimpleVersionedSerializer<S>
 
   abstract void write(S state, DataOutputView out) throws IOException;
 
-  abstract S read(DataInputView in) throws IOException;
+  abstract S read(DataInput in) throws IOException;
 
   @Override
   public int getVersion() {
@@ -91,17 +89,13 @@ public abstract class StateSerializer<S> implements SimpleVersionedSerializer<S>
   public byte[] serialize(S state) throws IOException {
     DataOutputSerializer out = new DataOutputSerializer(128);
     write(state, out);
-    return out.getCopyOfBuffer();
+    return CheckedState.seal(out.getCopyOfBuffer());
   }
 
   @Override
-  public S deserialize(int version, byte[] bytes) throws IOException {
-    if (version != VERSION) {
-      throw INVALID.error(
-          "Cannot restore a Lakestream source from state of version %d; this connector reads version %d. Use the connector that wrote the state, or a newer one.",
-          version, VERSION);
-    }
-    return read(new DataInputDeserializer(bytes));
+  public S deserialize(int version, byte[] bytes) {
+    return CheckedState.read(
+        version, VERSION, bytes, "the state of a Lakestream source", this::read);
   }
 
   private static void writeStream(StreamRef stream, DataOutputView out) throws IOException {
@@ -109,7 +103,7 @@ public abstract class StateSerializer<S> implements SimpleVersionedSerializer<S>
     out.writeUTF(stream.incarnation());
   }
 
-  private static StreamRef readStream(DataInputView in) throws IOException {
+  private static StreamRef readStream(DataInput in) throws IOException {
     return new StreamRef(StreamId.parse(in.readUTF()), in.readUTF());
   }
 }

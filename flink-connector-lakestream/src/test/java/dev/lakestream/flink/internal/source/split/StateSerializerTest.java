@@ -5,6 +5,9 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.lakestream.api.StreamId;
 import dev.lakestream.internal.log.LogRef;
+import dev.lakestream.internal.store.CheckedState;
+import dev.lakestream.testing.Fuzz;
+import dev.lakestream.testing.Mutations;
 import java.io.IOException;
 import java.util.HexFormat;
 import java.util.List;
@@ -26,11 +29,23 @@ class StateSerializerTest {
 
   private static <S> void assertStoredAs(StateSerializer<S> serializer, S state, String hex)
       throws IOException {
-    byte[] stored = HexFormat.of().parseHex(hex);
+    byte[] plain = HexFormat.of().parseHex(hex);
+    byte[] sealed = CheckedState.seal(plain);
     assertThat(serializer.getVersion()).isEqualTo(1);
-    assertThat(serializer.serialize(state)).isEqualTo(stored);
-    assertThat(serializer.deserialize(1, stored)).isEqualTo(state);
-    assertThatThrownBy(() -> serializer.deserialize(2, stored)).hasMessageContaining("version 2");
+    assertThat(serializer.serialize(state)).isEqualTo(sealed);
+    assertThat(serializer.deserialize(1, sealed)).isEqualTo(state);
+    assertThatThrownBy(() -> serializer.deserialize(2, sealed))
+        .hasMessageContainingAll("version 2", "Upgrade");
+    new Fuzz("Flink source state", 1, 200)
+        .naming("Lakestream source")
+        .guarded()
+        .run(sealed, Mutations::once, input -> serializer.deserialize(1, input));
+    new Fuzz("Flink source state, CRC repaired", 1, 200)
+        .naming("Lakestream source")
+        .run(
+            sealed,
+            (valid, random) -> CheckedState.seal(Mutations.several(plain, random)),
+            input -> serializer.deserialize(1, input));
   }
 
   @Test
@@ -41,8 +56,9 @@ class StateSerializerTest {
 
   @Test
   void aDamagedCountAllocatesNothing() {
-    byte[] stored = HexFormat.of().parseHex("00000001" + STREAM_HEX + "7fffffff");
+    byte[] stored =
+        CheckedState.seal(HexFormat.of().parseHex("00000001" + STREAM_HEX + "7fffffff"));
     assertThatThrownBy(() -> StateSerializer.ENUMERATOR.deserialize(1, stored))
-        .isInstanceOf(IOException.class);
+        .hasMessageContaining("damaged");
   }
 }
