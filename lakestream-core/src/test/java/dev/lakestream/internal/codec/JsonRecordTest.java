@@ -110,7 +110,7 @@ class JsonRecordTest {
     assertThat(json.rewrite("{\"x\":" + "[".repeat(999) + "]".repeat(999) + ",\"id\":1}"))
         .startsWith("{\"id\":1,");
     assertThat(json.refusal("{\"x\":" + "[".repeat(1000) + "]".repeat(1000) + "}"))
-        .contains("nesting depth")
+        .contains("limit of 1,000 levels")
         .hasSizeLessThan(200);
   }
 

@@ -4,11 +4,13 @@ import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.JsonStreamContext;
 import com.fasterxml.jackson.core.JsonToken;
+import com.fasterxml.jackson.core.exc.StreamConstraintsException;
 import dev.lakestream.internal.codec.base.Misfit;
 import dev.lakestream.internal.codec.base.Needs;
 import dev.lakestream.internal.codec.base.Spelling;
 import dev.lakestream.internal.codec.base.Utf8;
 import dev.lakestream.internal.codec.base.ValueCodec;
+import dev.lakestream.internal.limit.Limit;
 import dev.lakestream.internal.schema.Column;
 import dev.lakestream.internal.schema.ColumnType;
 import dev.lakestream.internal.vector.ByteBuilder;
@@ -129,6 +131,8 @@ public final class JsonCodec implements ValueCodec {
         }
         decoder.decode(input, rows);
         input.checkEnd();
+      } catch (StreamConstraintsException e) {
+        throw at(parser, new Misfit(Limit.JSON_DEPTH.refusal()));
       } catch (JsonProcessingException e) {
         String problem = PARSER_ADVICE.matcher(e.getOriginalMessage()).replaceFirst("");
         throw at(parser, malformed(parser.currentLocation().getCharOffset(), problem));

@@ -6,6 +6,7 @@ import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.core.StreamReadConstraints;
 import dev.lakestream.internal.codec.base.Misfit;
+import dev.lakestream.internal.limit.Limit;
 import java.io.Closeable;
 import java.io.IOException;
 import java.util.Arrays;
@@ -25,7 +26,7 @@ public final class JsonInput implements Closeable {
           .disable(JsonFactory.Feature.INTERN_FIELD_NAMES)
           .streamReadConstraints(
               StreamReadConstraints.builder()
-                  .maxNestingDepth(1000)
+                  .maxNestingDepth(Limit.JSON_DEPTH.most())
                   .maxDocumentLength(-1)
                   .maxTokenCount(-1)
                   .maxNameLength(Integer.MAX_VALUE)
