@@ -1,7 +1,9 @@
 package dev.lakestream.internal.catalog;
 
+import static dev.lakestream.api.LakestreamException.Kind.CORRUPT;
 import static dev.lakestream.api.LakestreamException.Kind.INVALID;
 
+import dev.lakestream.api.LakestreamException;
 import dev.lakestream.api.StreamId;
 import dev.lakestream.internal.codec.KeyCodec;
 import dev.lakestream.internal.codec.RowCodec;
@@ -133,12 +135,21 @@ public record StreamDescriptor(
   /** A new codec for values of that schema version. */
   public RowCodec codec(int schemaVersion) {
     List<Column> columns = schema(schemaVersion).columns();
-    if (subject != null) {
-      return subject.codec(schemaVersion, columns);
+    try {
+      if (subject != null) {
+        return subject.codec(schemaVersion, columns);
+      }
+      return ProducerSchemas.of(id, options)
+          .map(own -> own.codec(columns))
+          .orElseGet(() -> option(StreamOptions.FORMAT).codec(columns, schemas));
+    } catch (LakestreamException e) {
+      // The schema was usable when it was stored.
+      throw CORRUPT.error(
+          e,
+          "The record of stream %s has a damaged schema. Restore the metadata store from a backup. %s",
+          id,
+          e.getMessage());
     }
-    return ProducerSchemas.of(id, options)
-        .map(own -> own.codec(columns))
-        .orElseGet(() -> option(StreamOptions.FORMAT).codec(columns, schemas));
   }
 
   /** What producers write values by: their own schema, or the .avsc or .proto of its columns. */

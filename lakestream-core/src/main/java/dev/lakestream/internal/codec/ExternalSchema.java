@@ -14,6 +14,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Supplier;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -93,7 +94,22 @@ public record ExternalSchema(
 
   /** The same for a stream that has made some of those columns NOT NULL, as a primary key does. */
   public RowCodec codec(List<Column> streamColumns) {
-    return new CheckedCodec(parse().codec(), streamColumns);
+    ParsedSchema parsed = parse();
+    if (!streamColumns.isEmpty()
+        && !haveSameKinds(ExternalField.columns(parsed.fields()), streamColumns)) {
+      throw INVALID.error("The %s schema does not give the stream's columns.", type);
+    }
+    return new CheckedCodec(parsed.codec(), streamColumns);
+  }
+
+  private static boolean haveSameKinds(List<Column> these, List<Column> those) {
+    return these.size() == those.size()
+        && IntStream.range(0, these.size())
+            .allMatch(
+                i ->
+                    these.get(i).type().kind() == those.get(i).type().kind()
+                        && haveSameKinds(
+                            these.get(i).type().children(), those.get(i).type().children()));
   }
 
   /**

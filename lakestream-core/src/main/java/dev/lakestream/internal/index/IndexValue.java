@@ -115,9 +115,9 @@ public record IndexValue(
     return parse(bytes, "the index value");
   }
 
-  /** The same. {@code source} names the record if its version is a newer one. */
+  /** The same. {@code source} names the record if it has another version. */
   public static IndexValue parse(byte[] bytes, String source) {
-    refuseStringVersions(bytes);
+    refuseStringVersions(bytes, source);
     String location = "";
     FileType fileType = FileType.RAW;
     boolean singleLog = false;
@@ -172,13 +172,13 @@ public record IndexValue(
   }
 
   /** Versions 1 and 2 are text that starts with a zero-padded number. */
-  private static void refuseStringVersions(byte[] bytes) {
+  private static void refuseStringVersions(byte[] bytes, String source) {
     if (bytes.length > 0 && bytes[0] == '0') {
       String text = new String(bytes, UTF_8);
       throw INVALID.error(
-          "The index value is in Ursa's version %d format, and only version 3 can be read. Use a"
+          "Cannot read %s: it is in Ursa's version %d format, and only version 3 can be read. Use a"
               + " cluster whose indexSerializeFormatVersion is 3.",
-          text.endsWith("-RAW") || text.endsWith("-PARQUET") ? 2 : 1);
+          source, text.endsWith("-RAW") || text.endsWith("-PARQUET") ? 2 : 1);
     }
   }
 

@@ -166,10 +166,12 @@ public final class UrsaStreams implements Streams {
 
   private StreamDescriptor describe(Listed listed) {
     int partitions = listed.partitions();
+    // The last first, so that a wrong count costs one request and not thousands.
+    long last = fetchLogId(listed, partitions - 1);
     List<Long> logIds =
         storage.inParallel(
             IntStream.range(0, partitions).boxed().toList(),
-            partition -> fetchLogId(listed, partition));
+            partition -> partition == partitions - 1 ? last : fetchLogId(listed, partition));
     Attachment attachment =
         new Attachment(
             AttachedObjects.COMPACTED + listed.namespace() + "/" + listed.ursaName(),

@@ -6,6 +6,7 @@ import dev.lakestream.internal.codec.base.Names;
 import dev.lakestream.internal.schema.ColumnType;
 import dev.lakestream.internal.schema.ColumnType.Kind;
 import java.util.List;
+import java.util.Objects;
 import java.util.Set;
 import java.util.stream.IntStream;
 import org.apache.avro.LogicalType;
@@ -94,6 +95,10 @@ final class AvroColumns {
   }
 
   private static ColumnType scalar(Schema schema) {
+    if (schema.getType() == Schema.Type.ENUM
+        && schema.getEnumSymbols().stream().anyMatch(Objects::isNull)) {
+      throw new IllegalArgumentException("a symbol of " + schema.getName() + " is not a string");
+    }
     LogicalType logical = schema.getLogicalType();
     if (logical instanceof LogicalTypes.Decimal decimal
         && decimal.getPrecision() <= MAX_DECIMAL_DIGITS) {
