@@ -231,7 +231,12 @@ public final class RowDecoder {
       return spelling == Spelling.SAME;
     }
     encoded.setSize(0);
-    part.codec().encode(part.rows(), part.rows().size() - 1, encoded);
+    try {
+      part.codec().encode(part.rows(), part.rows().size() - 1, encoded);
+    } catch (BadRecordException e) {
+      // The row is good, and is in its vector already. Only its own bytes can replay it.
+      return false;
+    }
     int start = values.start(row);
     return Arrays.equals(
         encoded.array(), 0, encoded.size(), values.data(), start, start + values.length(row));

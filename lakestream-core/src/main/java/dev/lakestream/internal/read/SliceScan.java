@@ -289,7 +289,13 @@ final class SliceScan<B> {
   }
 
   private Batches<B> batchesOf(Segment segment) {
-    return open.computeIfAbsent(segment, this::open);
+    // Not computeIfAbsent: opening one segment can open the next ones ahead.
+    Batches<B> batches = open.get(segment);
+    if (batches == null) {
+      batches = open(segment);
+      open.put(segment, batches);
+    }
+    return batches;
   }
 
   private Batches<B> open(Segment segment) {
