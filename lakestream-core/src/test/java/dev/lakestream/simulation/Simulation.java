@@ -1,7 +1,5 @@
 package dev.lakestream.simulation;
 
-import java.util.function.Supplier;
-
 import dev.lakestream.internal.store.FormatMarker;
 import dev.lakestream.internal.table.Tables;
 import dev.lakestream.internal.verify.Report;
@@ -38,6 +36,7 @@ import java.util.Random;
 import java.util.Set;
 import java.util.SplittableRandom;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /** One run: actors and faults for some rounds, then calm until all work is done. */
@@ -175,6 +174,10 @@ final class Simulation {
     for (int round = 0; !remaining.isEmpty(); round++) {
       stage.judge().require(round < MOST_CALM_ROUNDS, invariant, remaining);
       runAlone("calm", client -> role.start(client, () -> true).round());
+      if (round > 1 && role instanceof Cleaning) {
+        // Some garbage waits for the job, and most runs end without this cost.
+        runAlone("calm", client -> new Job(stage).start(client, () -> true).round());
+      }
       scheduler.sleep(Duration.ofDays(2).toMillis());
       remaining = left.get();
     }
