@@ -127,15 +127,18 @@ public final class FaultRun {
     long end = System.currentTimeMillis();
     long streamMillis = 0;
     long tableMillis = 0;
+    List<String> each = new ArrayList<>();
     for (Feed feed : Feed.values()) {
       long inStream = load.awaitNewRecord(feed, end) - end;
       boolean isMaterialized = feed != Feed.LOCAL || kinds.contains(Kind.FULL_WAREHOUSE_DISK);
       long inTable = isMaterialized ? load.awaitTableAppend(feed, end) - end : 0;
+      each.add(feed + " " + Recoveries.seconds((double) inStream));
       if (kinds.stream().anyMatch(kind -> kind.hinders(feed))) {
         streamMillis = Math.max(streamMillis, inStream);
         tableMillis = Math.max(tableMillis, inTable);
       }
     }
+    run.say("  seconds to new records: " + String.join(", ", each));
     load.localMaterializer.stop(false);
     return new Recoveries.Recovery(kinds, streamMillis, tableMillis);
   }
