@@ -5,6 +5,7 @@ import static dev.lakestream.api.LakestreamException.Kind.INVALID;
 import dev.lakestream.api.LakestreamException;
 import dev.lakestream.internal.catalog.StreamDescriptor;
 import dev.lakestream.internal.index.IndexValue;
+import dev.lakestream.internal.journal.Journal;
 import dev.lakestream.internal.journal.JournalEntry;
 import dev.lakestream.internal.log.CompactedExtras;
 import dev.lakestream.internal.log.CompactedRange;
@@ -27,21 +28,25 @@ import org.slf4j.LoggerFactory;
 public final class Discard {
   private static final Logger LOG = LoggerFactory.getLogger(Discard.class);
   private static final long SECOND_LOOK_MILLIS = 1000;
-  // A range that no journal entry made.
-  private static final long NO_POSITION = 0;
+
+  /** The journal position of a range that no entry made. */
+  static final long NO_POSITION = 0;
 
   private final Storage storage;
   private final StreamDescriptor stream;
   private final LogRef log;
   private final long start;
   private final long end;
+  private final MetadataRepair repair;
 
-  private Discard(Storage storage, StreamDescriptor stream, LogRef log, long start, long end) {
+  private Discard(
+      Storage storage, Tables tables, StreamDescriptor stream, LogRef log, long start, long end) {
     this.storage = storage;
     this.stream = stream;
     this.log = log;
     this.start = start;
     this.end = end;
+    this.repair = new MetadataRepair(storage, tables, stream);
   }
 
   /**
@@ -58,25 +63,39 @@ public final class Discard {
       long start,
       long end,
       boolean trims) {
-    Discard discard = new Discard(storage, stream, stream.log(partition), start, end);
+    Discard discard = new Discard(storage, tables, stream, stream.log(partition), start, end);
     if (start < 0 || end <= start || end - start > Integer.MAX_VALUE) {
       throw discard.refusal("that is no range of offsets");
     }
-    MetadataRepair repair = new MetadataRepair(storage, tables, stream);
+    return discard.run(trims);
+  }
+
+  private List<MetadataRepair.Step> run(boolean trims) {
     // What the journal can bring back is not lost.
     JournalEntry last = repair.reconcile();
-    repair.steps().addAll(discard.run(last, trims));
-    if (start < last.compactedOffset(discard.log.logId())) {
+    discard(last, trims);
+    if (start < last.compactedOffset(log.logId()) || repair.isJournalBlocked()) {
       repair.reconcile();
+      repair.requireNotReused(log, start, end);
       repair.rebuildTables();
     }
     return repair.steps();
   }
 
-  private List<MetadataRepair.Step> run(JournalEntry last, boolean trims) {
+  private void discard(JournalEntry last, boolean trims) {
     long compacted = last.compactedOffset(log.logId());
-    if (start < last.indexStart(log.logId())
-        || end > Math.max(compacted, IndexSlot.fetchEndOffset(storage, log))) {
+    long first = last.indexStart(log.logId());
+    for (IndexShape.Span reused : repair.reused().spans(log)) {
+      if (reused.overlaps(start, end) && (reused.start() < start || reused.end() > end)) {
+        throw refusal(
+            "they cut through the offsets that were used twice, with start_offset "
+                + reused.start()
+                + " and end_offset "
+                + reused.end());
+      }
+      first = Math.min(first, reused.start());
+    }
+    if (start < first || end > Math.max(compacted, IndexSlot.fetchEndOffset(storage, log))) {
       throw refusal("the partition does not have them all");
     }
     IndexSpan span = IndexSpan.fetch(storage, log, start, end);
@@ -87,7 +106,7 @@ public final class Discard {
     if (!IndexSpan.fetch(storage, log, start, end).slots().equals(span.slots())) {
       throw refusal("their index records are changing");
     }
-    List<MetadataRepair.Step> steps = new ArrayList<>();
+    List<MetadataRepair.Step> steps = repair.steps();
     if (trims) {
       TrimMarks.hideBelow(storage, log, end);
       steps.add(
@@ -99,7 +118,6 @@ public final class Discard {
         new MetadataRepair.Step(
             log.partition(),
             "Discarded " + lost + " of offsets " + start + " to " + (end - 1) + "."));
-    return steps;
   }
 
   private List<Flaw> requireDamaged(IndexRecord record, long compacted) {
@@ -109,6 +127,9 @@ public final class Discard {
               + record.baseOffset()
               + " and end_offset "
               + record.endOffset());
+    }
+    if (isSuperseded(record)) {
+      return List.of();
     }
     List<Flaw> flaws =
         new ObjectCheck(storage, Verifier.Depth.FULL)
@@ -126,6 +147,12 @@ public final class Discard {
               + (record.endOffset() - 1)
               + " are not damaged, or no longer");
     }
+    if (flaws.isEmpty() && extras == null && !record.isLate()) {
+      throw INVALID.error(
+          "Cannot discard %s: the WAL section there is intact, and may be the only copy of its records, since the journal no longer has the range that replaced it. Restore its index record from a backup. Or delete the metadata record %s and call repair_metadata, which keeps the section's records in place of that range's.",
+          Place.of(log, record.baseOffset(), record.endOffset()),
+          new Journal(storage, stream.ref()).headKey().path());
+    }
     if (extras != null
         && !isMisplaced
         && (record.baseOffset() != start || record.endOffset() != end)) {
@@ -134,11 +161,17 @@ public final class Discard {
     return flaws;
   }
 
+  /** Whether it has offsets of a range that the journal can bring back once it is gone. */
+  private boolean isSuperseded(IndexRecord record) {
+    return !repair.reused().ranges(log, record.baseOffset(), record.endOffset()).isEmpty();
+  }
+
   /** Says what is gone. */
   private String replace(IndexSpan span, List<Flaw> flaws, long compacted) {
     CompactedExtras only =
         span.records().stream()
             .filter(record -> record.compacted() != null && IndexCheck.fitsItsKey(log, record))
+            .filter(record -> !isSuperseded(record))
             .findAny()
             .map(IndexRecord::compacted)
             .orElse(null);
@@ -153,18 +186,30 @@ public final class Discard {
           + " dead letters";
     }
     long cut = Math.max(start, Math.min(compacted, end));
-    if (start < cut) {
-      IndexSpan.fetch(storage, log, start, cut).replace(emptyRange(cut));
-    }
+    // From the end, so that an interruption leaves a gap, which verify finds and a repair fills.
     if (cut < end) {
       (cut == start ? span : IndexSpan.fetch(storage, log, cut, end)).replace(voidSection(cut));
     }
-    return "all records";
+    List<CompactedExtras> restored = repair.reused().ranges(log, start, cut);
+    long until = cut;
+    for (int i = restored.size() - 1; i >= 0; i--) {
+      CompactedRange range = restored.get(i).range();
+      putEmptyRange(range.endOffset(), until);
+      IndexSpan.fetch(storage, log, range.startOffset(), range.endOffset())
+          .replace(restored.get(i).toIndexValue());
+      repair.note(range, "Pointed the index at the compacted");
+      until = range.startOffset();
+    }
+    putEmptyRange(start, until);
+    return restored.isEmpty() ? "all records" : "the WAL sections";
   }
 
-  private IndexValue emptyRange(long until) {
-    CompactedRange range = CompactedRange.empty(log, start, until, stream.schema().version());
-    return new CompactedExtras(NO_POSITION, range).toIndexValue();
+  private void putEmptyRange(long from, long until) {
+    if (from < until) {
+      CompactedRange range = CompactedRange.empty(log, from, until, stream.schema().version());
+      IndexSpan.fetch(storage, log, from, until)
+          .replace(new CompactedExtras(NO_POSITION, range).toIndexValue());
+    }
   }
 
   /** Its deadline has always passed, so readers and compaction pass over it and fetch nothing. */

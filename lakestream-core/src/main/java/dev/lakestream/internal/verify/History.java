@@ -36,6 +36,13 @@ record History(
   /** The entry before {@code oldest}, which cannot be read. */
   record Cut(String key, Reading<JournalEntry> reading) {}
 
+  /** A discard changes a range in the index only, so an entry may remove it with fewer files. */
+  private record Extent(long logId, long start, long end) {
+    static Extent of(CompactedRange range) {
+      return new Extent(range.logId(), range.startOffset(), range.endOffset());
+    }
+  }
+
   /** Fails as {@code NOT_FOUND} or {@code CORRUPT} if the newest entry cannot be read. */
   static JournalEntry fetchLast(Storage storage, StreamDescriptor stream) {
     return new Journal(storage, stream.ref())
@@ -87,16 +94,17 @@ record History(
    * The ranges that the steps added and have not taken out of the index again, with their steps.
    */
   List<CompactedExtras> surviving() {
-    Map<CompactedRange, Long> added = new LinkedHashMap<>();
+    Map<Extent, CompactedExtras> added = new LinkedHashMap<>();
     for (Journal.Step step : steps) {
       if (step.change().kind() != Change.Kind.EXPIRE) {
-        step.change().removed().forEach(added::remove);
+        step.change().removed().forEach(range -> added.remove(Extent.of(range)));
       }
-      step.change().added().forEach(range -> added.put(range, step.position()));
+      for (CompactedRange range : step.change().added()) {
+        added.put(Extent.of(range), new CompactedExtras(step.position(), range));
+      }
     }
-    return added.entrySet().stream()
-        .filter(entry -> entry.getKey().endOffset() > last.indexStart(entry.getKey().logId()))
-        .map(entry -> new CompactedExtras(entry.getValue(), entry.getKey()))
+    return added.values().stream()
+        .filter(extras -> extras.range().endOffset() > last.indexStart(extras.range().logId()))
         .toList();
   }
 }

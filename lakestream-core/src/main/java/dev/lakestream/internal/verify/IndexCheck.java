@@ -79,12 +79,15 @@ final class IndexCheck {
             repair.apply(span));
       }
     }
-    checkRanges(history, position, repair);
+    checkRanges(history, surviving, position, repair);
     return findings;
   }
 
   private void checkRanges(
-      History history, long position, Function<IndexShape.Span, Repair> repair) {
+      History history,
+      List<CompactedExtras> surviving,
+      long position,
+      Function<IndexShape.Span, Repair> repair) {
     Map<Long, List<CompactedRange>> addedAt = new HashMap<>();
     Map<CompactedRange, Long> removedAt = new HashMap<>();
     for (Journal.Step step : history.steps()) {
@@ -107,6 +110,13 @@ final class IndexCheck {
                 + extras.journalPosition()
                 + " made.",
             repair.apply(span));
+      } else if (extras.journalPosition() == Discard.NO_POSITION
+          && overlapsApplied(surviving, position, span)) {
+        add(
+            Fault.INDEX_MISMATCH,
+            span,
+            "The index has these offsets as discarded, though the journal still has their range.",
+            Repair.repairMetadata(log.stream()));
       } else if (removedAt.getOrDefault(range, 0L) > extras.journalPosition()) {
         add(
             Fault.INDEX_MISMATCH,
@@ -125,6 +135,15 @@ final class IndexCheck {
             Repair.repairMetadata(log.stream()));
       }
     }
+  }
+
+  /** One that is not applied yet may be a merge of the discarded offsets. */
+  private static boolean overlapsApplied(
+      List<CompactedExtras> ranges, long position, IndexShape.Span span) {
+    return ranges.stream()
+        .filter(extras -> extras.journalPosition() <= position)
+        .map(CompactedExtras::range)
+        .anyMatch(range -> span.overlaps(range.startOffset(), range.endOffset()));
   }
 
   static boolean fitsItsKey(LogRef log, IndexRecord record) {

@@ -15,7 +15,11 @@ import java.util.stream.Stream;
 /** What one walk over a log's index shows, without a trace of each WAL section. */
 final class IndexShape {
   /** The offsets [start, end). */
-  record Span(long start, long end) {}
+  record Span(long start, long end) {
+    boolean overlaps(long from, long until) {
+      return start < until && from < end;
+    }
+  }
 
   /** Offsets that no readable record covers, from offset 0 on. */
   final List<Span> gaps = new ArrayList<>();
@@ -62,6 +66,12 @@ final class IndexShape {
   /** Where its first readable record starts. */
   long firstOffset() {
     return gaps.isEmpty() || gaps.get(0).start() > 0 ? 0 : gaps.get(0).end();
+  }
+
+  /** The runs of WAL sections below a compacted range. A half-applied entry leaves these. */
+  List<Span> skipped() {
+    long last = compacted.isEmpty() ? 0 : compacted.get(compacted.size() - 1).endOffset();
+    return uncompacted.stream().filter(run -> run.end() < last).toList();
   }
 
   long endOffset() {

@@ -68,16 +68,17 @@ record IndexSpan(
 
   /** Compaction subtracts these running totals, so they must never fall. */
   private long cumulativeSize(IndexValue value) {
-    IndexRecord after = next == null ? null : next.record();
-    if (after != null && after.baseOffset() == end) {
-      return after.key().cumulativeSize() - after.value().payloadBytes();
-    }
     Key key = new IndexKey(log.logId(), start, Long.MAX_VALUE).toKey();
-    return value.payloadBytes()
-        + storage
+    long before =
+        storage
             .retrying(() -> storage.metadata().floor(key))
             .filter(entry -> IndexKey.belongsTo(entry.key(), log.logId()))
             .map(entry -> IndexKey.parse(entry.key()).cumulativeSize())
             .orElse(0L);
+    IndexRecord after = next == null ? null : next.record();
+    // A range that took over the key of a section may have more bytes than that key counts.
+    return after != null && after.baseOffset() == end
+        ? Math.max(before, after.key().cumulativeSize() - after.value().payloadBytes())
+        : before + value.payloadBytes();
   }
 }

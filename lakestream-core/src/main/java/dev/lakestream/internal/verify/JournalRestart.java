@@ -3,9 +3,11 @@ package dev.lakestream.internal.verify;
 import static java.util.Objects.requireNonNull;
 
 import dev.lakestream.internal.catalog.StreamDescriptor;
+import dev.lakestream.internal.journal.Change;
 import dev.lakestream.internal.journal.Journal;
 import dev.lakestream.internal.journal.JournalEntry;
 import dev.lakestream.internal.log.CompactedExtras;
+import dev.lakestream.internal.log.CompactedRange;
 import dev.lakestream.internal.log.IndexRecord;
 import dev.lakestream.internal.log.LogRef;
 import dev.lakestream.internal.store.Key;
@@ -24,11 +26,18 @@ import java.util.stream.LongStream;
 final class JournalRestart {
   private JournalRestart() {}
 
-  /** The entry that says what the index holds. {@code old} is empty if it could not be read. */
+  /**
+   * The entry that says what the index holds.
+   *
+   * @param added ranges for all its {@link IndexShape#skipped()} sections, which the job would never
+   *     come back to
+   * @param old empty if it could not be read
+   */
   static JournalEntry describe(
       Storage storage,
       StreamDescriptor stream,
       List<IndexShape> shapes,
+      List<CompactedRange> added,
       JournalEntry old,
       long position) {
     Map<Long, Long> compacted = new TreeMap<>();
@@ -63,7 +72,9 @@ final class JournalRestart {
     return new JournalEntry(
         position,
         previous,
-        JournalEntry.EMPTY.change(),
+        added.isEmpty()
+            ? JournalEntry.EMPTY.change()
+            : new Change(Change.Kind.COMPACT, added, List.of()),
         compacted,
         tableStarts,
         indexStarts,

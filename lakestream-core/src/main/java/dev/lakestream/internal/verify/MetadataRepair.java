@@ -1,10 +1,12 @@
 package dev.lakestream.internal.verify;
 
+import static dev.lakestream.api.LakestreamException.Kind.CORRUPT;
 import static dev.lakestream.api.LakestreamException.Kind.DATA_LOSS;
 import static dev.lakestream.api.LakestreamException.Kind.UNAVAILABLE;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.lakestream.internal.catalog.StreamDescriptor;
+import dev.lakestream.internal.compact.CompactionTask;
+import dev.lakestream.internal.compact.Compactor;
 import dev.lakestream.internal.journal.IndexFollower;
 import dev.lakestream.internal.journal.Journal;
 import dev.lakestream.internal.journal.JournalEntry;
@@ -13,11 +15,8 @@ import dev.lakestream.internal.log.CompactedExtras;
 import dev.lakestream.internal.log.CompactedRange;
 import dev.lakestream.internal.log.FirstCopyFilter;
 import dev.lakestream.internal.log.IndexRecord;
-import dev.lakestream.internal.log.IndexScan;
-import dev.lakestream.internal.log.IndexSlot;
 import dev.lakestream.internal.log.LogIndex;
 import dev.lakestream.internal.log.LogRef;
-import dev.lakestream.internal.log.TrimMarks;
 import dev.lakestream.internal.store.Key;
 import dev.lakestream.internal.store.MetadataStore;
 import dev.lakestream.internal.store.Storage;
@@ -25,9 +24,7 @@ import dev.lakestream.internal.table.Tables;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
-import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -45,7 +42,8 @@ public final class MetadataRepair {
   private final Journal journal;
   private final IndexFollower follower;
   private final List<Step> steps = new ArrayList<>();
-  private final List<Place> reused = new ArrayList<>();
+  private final ReusedOffsets reused = new ReusedOffsets();
+  private final List<Place> uncompactable = new ArrayList<>();
   private boolean changedFiles;
 
   MetadataRepair(Storage storage, Tables tables, StreamDescriptor stream) {
@@ -60,21 +58,43 @@ public final class MetadataRepair {
     MetadataRepair repair = new MetadataRepair(storage, tables, stream);
     repair.deleteUnreadableNotes();
     repair.reconcile();
-    stream.logs().forEach(repair::repairTrimMark);
-    if (!repair.reused.isEmpty()) {
-      throw DATA_LOSS.error(
-          "Cannot restore the index of %s: it has WAL sections there that the compacted file does not hold, so two records have one offset. Read them to save them. Then discard_damaged with these offsets gives them up and restores the compacted ones.",
-          repair.reused.get(0));
+    stream.logs().forEach(log -> TrimMarkRepair.run(storage, log).ifPresent(repair.steps::add));
+    if (repair.isJournalBlocked()) {
+      throw CORRUPT.error(
+          "Cannot begin the journal again: the WAL sections of %s lie below a compacted range, and cannot be compacted. Call verify, restore or discard what is damaged there, and try again.",
+          repair.uncompactable.get(0));
     }
+    stream.logs().forEach(log -> repair.requireNotReused(log, 0, Long.MAX_VALUE));
     if (repair.changedFiles) {
       repair.rebuildTables();
     }
     return repair.steps;
   }
 
+  void requireNotReused(LogRef log, long start, long end) {
+    for (IndexShape.Span span : reused.spans(log)) {
+      if (span.overlaps(start, end)) {
+        throw DATA_LOSS.error(
+            "Cannot restore the index of %s: it has WAL sections there that the compacted file does not hold, so two records have one offset. Read them to save them. Then discard_damaged with start_offset %d and end_offset %d gives them up and restores the compacted ones.",
+            Place.of(log, span.start(), span.end()), span.start(), span.end());
+      }
+    }
+  }
+
+  ReusedOffsets reused() {
+    return reused;
+  }
+
+  /** Whether damaged sections keep a broken journal from beginning again. */
+  boolean isJournalBlocked() {
+    return !uncompactable.isEmpty();
+  }
+
   /** A table cannot be filled while the index has a gap or names a lost file. */
   void rebuildTables() {
-    if (!tables.enabled(stream).isEmpty()) {
+    if (isJournalBlocked() || !reused.isEmpty()) {
+      steps.add(new Step(null, "More is damaged; verify again."));
+    } else if (!tables.enabled(stream).isEmpty()) {
       Reading<?> rebuilt = Reading.of(storage, () -> TableRepair.rebuild(storage, tables, stream));
       steps.add(
           new Step(
@@ -102,15 +122,16 @@ public final class MetadataRepair {
 
   /**
    * Returns the journal's last entry, which the index has applied unless offsets were used twice.
+   * It is the empty one if {@link #isJournalBlocked}.
    */
   JournalEntry reconcile() {
     reused.clear();
+    uncompactable.clear();
     if (Reading.of(storage, () -> follower.fetchPosition(stream)).failed()) {
       delete(IndexFollower.key(stream));
     }
     long position = follower.raise(stream, 0);
-    List<IndexShape> shapes =
-        storage.inParallel(stream.logs(), log -> IndexShape.scan(storage, log));
+    List<IndexShape> shapes = scanIndex();
     long headVersion =
         storage
             .retrying(() -> storage.metadata().get(journal.headKey()))
@@ -123,19 +144,7 @@ public final class MetadataRepair {
     if (head.failed()
         || IndexShape.areAheadOf(shapes, position, last)
         || !canBeApplied(history, position)) {
-      long next =
-          JournalRestart.nextPosition(storage, stream, shapes, Math.max(position, last.position()));
-      JournalEntry restarted = JournalRestart.describe(storage, stream, shapes, last, next);
-      // It also fails if the journal only seemed broken, through an old answer.
-      if (!journal.tryAppend(restarted, headVersion)) {
-        throw UNAVAILABLE.error(
-            "Cannot repair the journal of stream %s: it changed meanwhile. Stop the materialization job, and try again.",
-            stream.id());
-      }
-      follower.raise(stream, next);
-      steps.add(new Step(null, "Began the journal again from the index, at entry " + next + "."));
-      changedFiles = true;
-      return restarted;
+      return restartJournal(last, position, headVersion);
     }
     history.surviving().forEach(extras -> restore(extras, last));
     if (reused.isEmpty()) {
@@ -145,6 +154,51 @@ public final class MetadataRepair {
           .forEach(log -> new LogIndex(storage, log).deleteBelow(last.indexStart(log.logId())));
     }
     return last;
+  }
+
+  private List<IndexShape> scanIndex() {
+    return storage.inParallel(stream.logs(), log -> IndexShape.scan(storage, log));
+  }
+
+  private JournalEntry restartJournal(JournalEntry old, long position, long headVersion) {
+    // Anew, without the records that were left under a range.
+    List<IndexShape> shapes = scanIndex();
+    List<CompactedRange> added = new ArrayList<>();
+    for (LogRef log : stream.logs()) {
+      shapes.get(log.partition()).skipped().forEach(run -> added.addAll(compact(log, run)));
+    }
+    if (isJournalBlocked()) {
+      return JournalEntry.EMPTY;
+    }
+    long next =
+        JournalRestart.nextPosition(storage, stream, shapes, Math.max(position, old.position()));
+    JournalEntry restarted = JournalRestart.describe(storage, stream, shapes, added, old, next);
+    // It also fails if the journal only seemed broken, through an old answer.
+    if (!journal.tryAppend(restarted, headVersion)) {
+      throw UNAVAILABLE.error(
+          "Cannot repair the journal of stream %s: it changed meanwhile. Stop the materialization job, and try again.",
+          stream.id());
+    }
+    // Until the position is raised the journal counts as cut, so an interrupted call begins again.
+    for (CompactedRange range : added) {
+      new LogIndex(storage, stream.log(range.partition())).swap(new CompactedExtras(next, range));
+      note(range, "Compacted");
+    }
+    follower.raise(stream, next);
+    steps.add(new Step(null, "Began the journal again from the index, at entry " + next + "."));
+    changedFiles = true;
+    return restarted;
+  }
+
+  private List<CompactedRange> compact(LogRef log, IndexShape.Span run) {
+    CompactionTask task = new CompactionTask(stream.ref(), log.partition(), run.start(), run.end());
+    Reading<List<CompactedRange>> ranges =
+        Reading.of(storage, () -> Compactor.run(storage, stream, task, () -> false));
+    if (ranges.failed() || ranges.value().isEmpty()) {
+      uncompactable.add(Place.of(log, run.start(), run.end()));
+      return List.of();
+    }
+    return ranges.value();
   }
 
   private boolean canBeApplied(History history, long position) {
@@ -159,7 +213,7 @@ public final class MetadataRepair {
   private void deleteCovered(LogRef log, IndexShape shape) {
     for (IndexRecord record : shape.overlapping) {
       CompactedExtras extras = record.compacted();
-      if (extras != null) {
+      if (extras != null && IndexCheck.fitsItsKey(log, record)) {
         new LogIndex(storage, log).swap(extras);
         note(extras.range(), "Deleted the index records that were left under");
       }
@@ -171,28 +225,33 @@ public final class MetadataRepair {
     LogRef log = stream.log(range.partition());
     IndexSpan span = IndexSpan.fetch(storage, log, range.startOffset(), range.endOffset());
     List<IndexRecord> records = span.records();
-    boolean isInPlace =
-        records.stream()
-            .flatMap(record -> Stream.ofNullable(record.compacted()))
-            .anyMatch(
-                found ->
-                    found.journalPosition() > last.position()
-                        || (found.journalPosition() == extras.journalPosition()
-                            && IndexCheck.isLeftOf(range, found.range())));
-    if (isInPlace) {
+    if (records.stream().anyMatch(record -> isInPlace(log, record, extras, last))) {
       return;
     }
-    if (holdsAll(log, range, records.stream().filter(IndexRecord::isWal).toList())) {
+    List<IndexRecord> sections = records.stream().filter(IndexRecord::isWal).toList();
+    if (holdsAll(log, range, sections)) {
       span.replace(extras.toIndexValue());
       note(range, "Pointed the index at the compacted");
       changedFiles = true;
     } else {
-      reused.add(
-          Place.of(
-              log,
-              range.startOffset(),
-              Math.max(range.endOffset(), records.get(records.size() - 1).endOffset())));
+      reused.add(extras, sections);
     }
+  }
+
+  /** Whether the record is that range, or has replaced it since. */
+  private static boolean isInPlace(
+      LogRef log, IndexRecord record, CompactedExtras extras, JournalEntry last) {
+    CompactedExtras found = record.compacted();
+    if (found == null || !IndexCheck.fitsItsKey(log, record)) {
+      return false;
+    }
+    CompactedRange range = extras.range();
+    if (found.journalPosition() == extras.journalPosition()) {
+      return IndexCheck.isLeftOf(range, found.range());
+    }
+    boolean covers =
+        record.baseOffset() <= range.startOffset() && range.endOffset() <= record.endOffset();
+    return found.journalPosition() > (covers ? extras.journalPosition() : last.position());
   }
 
   /** An index that lost its end gives the same offsets to new records, which must not vanish. */
@@ -213,36 +272,7 @@ public final class MetadataRepair {
                         || copies.isVoid(section)));
   }
 
-  /** It goes to the first stored record and not to the end, which would hide unread ones. */
-  private void repairTrimMark(LogRef log) {
-    Reading<Long> mark = MarkCheck.readTrimMark(storage, log);
-    AtomicLong end = new AtomicLong(IndexSlot.fetchEndOffset(storage, log));
-    if (!mark.failed() && mark.value() > end.get()) {
-      new IndexScan(storage, log, end.get())
-          .advanceToProvenEnd(record -> end.set(record.endOffset()));
-    }
-    if (mark.failed() || mark.value() > end.get()) {
-      long first =
-          IndexSlot.find(storage, log, 0)
-              .map(IndexSlot::record)
-              .map(record -> isDeleted(record) ? record.endOffset() : record.baseOffset())
-              .orElse(0L);
-      storage.metadata().put(TrimMarks.key(log), Long.toString(first).getBytes(UTF_8));
-      steps.add(
-          new Step(
-              log.partition(),
-              "Moved the trim mark to the first stored offset, "
-                  + first
-                  + ". Trim again if earlier records should stay hidden."));
-    }
-  }
-
-  private static boolean isDeleted(IndexRecord record) {
-    CompactedExtras compacted = record.compacted();
-    return compacted != null && compacted.range().isDeleted();
-  }
-
-  private void note(CompactedRange range, String action) {
+  void note(CompactedRange range, String action) {
     steps.add(
         new Step(
             range.partition(),

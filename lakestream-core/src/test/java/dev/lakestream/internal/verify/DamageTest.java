@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lakestream.internal.catalog.StreamDescriptor;
 import dev.lakestream.internal.compact.Materializer;
+import dev.lakestream.internal.journal.Journal;
 import dev.lakestream.internal.log.IndexRecord;
 import dev.lakestream.internal.log.TrimMarks;
 import dev.lakestream.internal.log.WalSection;
@@ -70,6 +71,14 @@ abstract class DamageTest extends WarehouseTest {
 
   MetadataStore metadata() {
     return warehouse.storage().metadata();
+  }
+
+  Journal journal() {
+    return new Journal(warehouse.storage(), stream.ref());
+  }
+
+  Path lastEntry() {
+    return path(journal().findLastKey().orElseThrow());
   }
 
   IndexRecord recordAt(long offset) {

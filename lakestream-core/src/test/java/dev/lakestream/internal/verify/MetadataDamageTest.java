@@ -8,7 +8,6 @@ import dev.lakestream.internal.catalog.StreamRecords;
 import dev.lakestream.internal.catalog.StreamSelection;
 import dev.lakestream.internal.clean.Cleaner;
 import dev.lakestream.internal.journal.IndexFollower;
-import dev.lakestream.internal.journal.Journal;
 import dev.lakestream.internal.log.Cursors;
 import dev.lakestream.internal.log.Fences;
 import dev.lakestream.internal.log.IndexRecord;
@@ -27,14 +26,6 @@ import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 
 class MetadataDamageTest extends DamageTest {
-  private Journal journal() {
-    return new Journal(warehouse.storage(), stream.ref());
-  }
-
-  private Path lastEntry() {
-    return path(journal().findLastKey().orElseThrow());
-  }
-
   private void restore(IndexRecord record) {
     metadata().put(record.key().toKey(), record.value().toBytes());
   }
