@@ -154,13 +154,16 @@ class BatchScanTest {
       Lake.writeIds("limited", 0, file * 100, file * 100 + 100);
       Lake.compact("limited");
     }
+    // Small files are all fetched ahead, so only this shows how far the scan has read.
+    Lake.write("limited", message("not JSON"));
     Dataset<Row> all = SPARK.table("lake.default.limited");
     Dataset<Row> some = all.limit(2);
 
     assertThat(text(some)).containsExactly("0", "1");
     assertThat(text(all)).hasSize(300);
     assertThat(metric(some, "numOutputRows")).isEqualTo(2);
-    assertThat(metric(some, "bytesFetched")).isPositive().isLessThan(metric(all, "bytesFetched"));
+    assertThat(metric(some, "deadLetters")).isEqualTo(3);
+    assertThat(metric(all, "deadLetters")).isEqualTo(4);
     assertThat(text(all.where("id > 250").limit(2))).containsExactly("251", "252");
     assertThat(text(all.limit(2).offset(1))).containsExactly("1");
   }

@@ -1,5 +1,7 @@
 package dev.lakestream.internal.store;
 
+import static java.util.Objects.requireNonNull;
+
 import static dev.lakestream.api.LakestreamException.Kind.CORRUPT;
 import static dev.lakestream.api.LakestreamException.Kind.INVALID;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
@@ -222,7 +224,7 @@ class StoredFormsTest {
       keys.forEach(key -> overlay.replaced.put(key, newer(key, all.stored.get(key))));
       assertRefused(
           form.name(),
-          () -> form.use().apply(viewed),
+          () -> requireNonNull(form.use().apply(viewed)),
           keys.stream().map(key -> key.replaceFirst("/_delta_log.*", "")).toList());
 
       upkeep(overlay, viewed);

@@ -1,5 +1,8 @@
 package dev.lakestream.simulation.stores;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.lakestream.internal.store.Key;
 import dev.lakestream.internal.store.MetadataStore;
 import java.time.InstantSource;
@@ -87,6 +90,9 @@ public final class MemoryMetadata implements MetadataStore {
 
   @Override
   public synchronized Entry append(Key prefix, byte[] value, long... deltas) {
+    if (prefix.partitionKey() == null || deltas.length == 0 || deltas[0] <= 0) {
+      throw new IllegalArgumentException("A sequence needs a partition key and a first delta");
+    }
     String start = prefix.path() + "-";
     String[] highest =
         floor(new Key(start + "\uffff", prefix.partitionKey()))
@@ -166,6 +172,6 @@ public final class MemoryMetadata implements MetadataStore {
   }
 
   private static String place(Key key) {
-    return family(key) + key.name();
+    return family(key) + new String(key.name().getBytes(UTF_8), ISO_8859_1);
   }
 }

@@ -167,7 +167,7 @@ public final class Network {
   }
 
   private boolean isFavourite(Fault fault, Call call) {
-    long mixed = (salt + 31L * call.kind().hashCode() + fault.ordinal()) * 0x9E3779B97F4A7C15L;
+    long mixed = (salt + 31L * call.kind().hashCode() + fault.name().hashCode()) * 0x9E3779B97F4A7C15L;
     mixed = (mixed ^ (mixed >>> 31)) * 0xBF58476D1CE4E5B9L;
     return (mixed >>> 40) % (fault == Fault.STALE ? 5 : 20) == 0;
   }
