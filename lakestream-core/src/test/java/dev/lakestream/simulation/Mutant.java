@@ -42,14 +42,9 @@ final class Mutant extends ClassLoader {
     }
   }
 
-  /** As {@link Seeds#findFirstFailure}, for that many seeds. */
+  /** As {@link Seeds#findFirstFailure}, for that many seeds of the safeguard's scenario. */
   static Optional<String> findFirstFailure(Safeguard safeguard, int count) {
-    LongStream all = LongStream.rangeClosed(1, count);
-    long[] seeds =
-        (safeguard.needsRealTables()
-                ? all.limit(count / 10).map(place -> place * Plan.SEEDS_PER_REAL_TABLES)
-                : all.filter(seed -> seed % Plan.SEEDS_PER_REAL_TABLES != 0))
-            .toArray();
+    long[] seeds = safeguard.scenario().seeds().limit(count).toArray();
     try {
       Class<?> runner = new Mutant(safeguard).loadClass(Seeds.class.getName());
       Object failure = runner.getMethod("findFirstFailure", long[].class).invoke(null, seeds);

@@ -8,19 +8,15 @@ import java.util.Map;
 import java.util.Random;
 
 /** The size of one run, and the streams that it makes. */
-record Plan(int rounds, List<StreamId> names, boolean hasRealTables) {
-  /** Iceberg and Delta make a run many times as costly. */
-  static final int SEEDS_PER_REAL_TABLES = 100;
-
+record Plan(Scenario scenario, int rounds, List<StreamId> names) {
   static Plan draw(long seed, Random random) {
     List<StreamId> names = List.of(StreamId.parse("first"), StreamId.parse("second"));
-    return new Plan(
-        4 + Math.min(random.nextInt(12), random.nextInt(12)),
-        names.subList(0, random.nextInt(5) == 0 ? 2 : 1),
-        seed % SEEDS_PER_REAL_TABLES == 0);
+    Scenario scenario = Scenario.of(seed);
+    int rounds = scenario == Scenario.NONE ? 4 + Math.min(random.nextInt(12), random.nextInt(12)) : random.nextInt(6, 13);
+    return new Plan(scenario, rounds, names.subList(0, random.nextInt(6) == 0 ? 2 : 1));
   }
 
-  static StreamSpec drawSpec(Random random) {
+  static StreamSpec drawSpec(Scenario scenario, Random random) {
     Map<String, String> options = new HashMap<>();
     options.put("partitions", any(random, "1", "1", "2"));
     options.put(
@@ -29,6 +25,13 @@ record Plan(int rounds, List<StreamId> names, boolean hasRealTables) {
     options.put("table.snapshot-retention", any(random, "1 min", "1 min", "3 h"));
     options.put("retention.grace-period", any(random, "1 s", "1 s", "1 h"));
     options.put("table.target-file-size", any(random, "1 MB", "1 MB", "1 MB", "1 MB", "1 B"));
+    if (scenario == Scenario.REAL_TABLES) {
+      options.put("table.formats", any(random, "iceberg", "delta", "iceberg,delta"));
+    }
+    if (scenario.has("retention")) {
+      options.putAll(Map.of("retention", "1 s", "table.retention", "1 s", "retention.grace-period", "1 s"));
+      return StreamSpec.of("n BIGINT", options);
+    }
     switch (random.nextInt(8)) {
       case 0, 1, 2, 3 -> {
         options.put("retention", any(random, "1 s", "1 s", "10 h"));

@@ -14,7 +14,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** A rule of the protocols, and the edits to the core's source that take it away. */
-record Safeguard(String name, List<Edit> edits) {
+record Safeguard(String name, Scenario scenario, List<Edit> edits) {
   private static final Path LIST = Path.of("src/test/resources/safeguards.txt");
   private static final Path SOURCES = Path.of("src/main/java/dev/lakestream/internal");
 
@@ -46,11 +46,8 @@ record Safeguard(String name, List<Edit> edits) {
       edits.add(
           new Edit(lines.get(i), lines.get(i + 1).substring(1), lines.get(i + 2).substring(1)));
     }
-    return new Safeguard(lines.get(0), edits);
-  }
-
-  boolean needsRealTables() {
-    return edits.stream().anyMatch(edit -> edit.file().matches("(iceberg|delta)/.*"));
+    String[] title = lines.get(0).split(" @", -1);
+    return new Safeguard(title[0], title.length > 1 ? Scenario.valueOf(title[1]) : Scenario.NONE, edits);
   }
 
   /** By file. */

@@ -47,7 +47,8 @@ final class Simulation {
   private final Scheduler scheduler = new Scheduler(START_MILLIS);
   private final Random random;
   private final Trace trace;
-  private final World world;
+  private final Plan plan;
+ private final World world;
   private final Stage stage;
   private final Audit audit;
 
@@ -81,7 +82,8 @@ final class Simulation {
     // Neighbouring seeds would make Random's first draws alike.
     random = new Random(new SplittableRandom(seed).nextLong());
     trace = new Trace(scheduler, printer);
-    world = new World(scheduler, random, trace, Plan.draw(seed, random));
+    plan = Plan.draw(seed, random);
+ world = new World(scheduler, random, trace, plan);
     stage = world.stage;
     audit = new Audit(stage.judge(), world.truth, stage.ledger(), world.tables);
   }
@@ -105,10 +107,10 @@ final class Simulation {
     runAlone(
         "setup",
         client ->
-            stage.names().forEach(name -> client.streams().create(name, Plan.drawSpec(random))));
+            stage.names().forEach(name -> client.streams().create(name, Plan.drawSpec(plan.scenario(), random))));
     world.endSetUp();
     List<Supervisor> supervisors =
-        cast().stream()
+        Cast.draw(stage, plan.scenario(), world.truth).stream()
             .map(
                 role ->
                     new Supervisor(
@@ -127,31 +129,6 @@ final class Simulation {
     audit.run();
     supervisors.forEach(Supervisor::recover);
     settle();
-  }
-
-  private List<Role> cast() {
-    List<Role> writers =
-        List.of(
-            new Producer(stage),
-            new Producer(stage),
-            new EpochSink(stage, "query"),
-            new CheckpointedSink(stage),
-            new CheckpointedSink(stage),
-            new BatchSink(stage),
-            new EpochSink(stage, null));
-    Set<Role> roles = Collections.newSetFromMap(new IdentityHashMap<>());
-    do {
-      roles.add(writers.get(random.nextInt(writers.size())));
-    } while (random.nextInt(3) == 0);
-    List<Role> cast = new ArrayList<>(writers.stream().filter(roles::contains).toList());
-    cast.addAll(List.of(new Job(stage), new Cleaning(stage)));
-    Stream.of(
-            new Job(stage),
-            new Tailer(stage, world.truth),
-            new Operator(stage, () -> Plan.drawSpec(random)))
-        .filter(role -> random.nextInt(5) < 2)
-        .forEach(cast::add);
-    return cast;
   }
 
   private void settle() {

@@ -16,7 +16,7 @@ class SimulationTest {
   @Test
   void everyInvariantHoldsUnderEveryKindOfFault() {
     LongStream withRealTables =
-        LongStream.rangeClosed(1, 4).map(n -> n * Plan.SEEDS_PER_REAL_TABLES);
+        Scenario.REAL_TABLES.seeds().limit(3);
     Seeds seeds =
         Seeds.run(
             LongStream.concat(LongStream.range(1, 100), withRealTables), (soFar, outcome) -> {});

@@ -40,11 +40,11 @@ final class World {
 
   World(Scheduler scheduler, Random random, Trace trace, Plan plan) {
     InstantSource clock = () -> Instant.ofEpochMilli(scheduler.now());
-    Timeline timeline = new Timeline(scheduler.now(), plan.rounds(), random);
+    Timeline timeline = new Timeline(scheduler.now(), plan.rounds(), plan.scenario().has("haste"), random);
     Judge judge = new Judge(scheduler);
     metadata = new MemoryMetadata(clock);
     objects = new MemoryObjects(clock);
-    network = new Network(scheduler, timeline, random, trace);
+    network = new Network(scheduler, timeline, random, trace, plan.scenario().aims());
     truth =
         new Storage(
             objects,
@@ -63,7 +63,7 @@ final class World {
             new Ledger(judge, truth),
             plan.names(),
             new HashSet<>());
-    tables = plan.hasRealTables() ? new RealTables() : new ListTables();
+    tables = plan.scenario() == Scenario.REAL_TABLES ? new RealTables() : new ListTables();
   }
 
   /** No stale read will show the warehouse as it was before now. */

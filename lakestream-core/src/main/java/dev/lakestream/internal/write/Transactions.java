@@ -138,7 +138,7 @@ public final class Transactions {
   public void finishAbandoned(StreamRef stream) {
     long cutOff = storage.now() - ABANDONED_AFTER_MILLIS;
     WriterRecords writers = new WriterRecords(storage, streams);
-    // A lineage whose commit is under way: finishing a later one now would overtake it.
+    // A lineage whose commit is under way is left to its committer.
     Set<UUID> attended = new HashSet<>();
     stagingRecords
         .list(stream)
@@ -148,7 +148,7 @@ public final class Transactions {
                 writers.settle(commit, staging.writer());
               } else if (staging.state() != StagingRecords.State.OPEN
                   && staging.state() != StagingRecords.State.ABORTED) {
-                UUID lineage = StagingId.parse(commit.stagingId()).lineage();
+                UUID lineage = lineageOf(commit);
                 if (staging.changedMillis() > cutOff) {
                   attended.add(lineage);
                 } else if (!attended.contains(lineage)) {
@@ -176,9 +176,17 @@ public final class Transactions {
         decisions.withdraw(commit);
       }
     } else if (chosen.get().contains(commit)) {
-      commit(commit);
+      // The listing may have shown the writer's earlier transactions before they were pledged.
+      chosen.get().subList(0, chosen.get().indexOf(commit) + 1).stream()
+          .filter(earlier -> earlier.stream().equals(commit.stream()))
+          .filter(earlier -> lineageOf(earlier).equals(lineageOf(commit)))
+          .forEach(this::commit);
     } else {
       stagingRecords.abortOutvoted(commit);
     }
+  }
+
+  private static UUID lineageOf(PreparedCommit commit) {
+    return StagingId.parse(commit.stagingId()).lineage();
   }
 }

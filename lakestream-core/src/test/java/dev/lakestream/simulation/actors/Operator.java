@@ -25,7 +25,10 @@ import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /** Changes streams while they are in use. */
-public record Operator(Stage stage, Supplier<StreamSpec> specs) implements Role {
+public record Operator(Stage stage, Supplier<StreamSpec> specs, List<Deed> deeds) implements Role {
+  /** What it may do. */
+  public enum Deed { ADD_PARTITION, RENAME_COLUMN, ADD_COLUMN, SET_FORMATS, TRIM, REBUILD_TABLES, ABORT_STAGING, CREATE_NAMESPACE, DROP }
+
   @Override
   public Actor start(Client client, BooleanSupplier isCurrent) {
     return new Actor() {
@@ -61,18 +64,18 @@ public record Operator(Stage stage, Supplier<StreamSpec> specs) implements Role 
     OwnedStreams streams = client.streams();
     StreamId id = stream.id();
     String fresh = "c" + stage.random().nextInt(1_000_000_000);
-    switch (stage.random().nextInt(13)) {
-      case 0, 1 -> streams.alter(id, Operator::same, Operator::withAnotherPartition);
-      case 2 -> streams.alter(id, edits -> renameFirst(edits, fresh), Operator::same);
-      case 3 -> streams.alter(id, edits -> withColumn(edits, fresh), Operator::same);
-      case 4, 5 ->
+    switch (stage.any(deeds)) {
+      case ADD_PARTITION -> streams.alter(id, Operator::same, Operator::withAnotherPartition);
+      case RENAME_COLUMN -> streams.alter(id, edits -> renameFirst(edits, fresh), Operator::same);
+      case ADD_COLUMN -> streams.alter(id, edits -> withColumn(edits, fresh), Operator::same);
+      case SET_FORMATS ->
           streams.setOptions(
               id, Map.of("table.formats", specs.get().options().get("table.formats")));
-      case 6 -> trim(client, stream);
-      case 7 -> client.tables().rebuild(stream);
-      case 8, 9, 10 -> abortStaging(client, stream);
-      case 11 -> createNamespace(client, fresh);
-      default -> drop(client, stream);
+      case TRIM -> trim(client, stream);
+      case REBUILD_TABLES -> client.tables().rebuild(stream);
+      case ABORT_STAGING -> abortStaging(client, stream);
+      case CREATE_NAMESPACE -> createNamespace(client, fresh);
+      case DROP -> drop(client, stream);
     }
   }
 

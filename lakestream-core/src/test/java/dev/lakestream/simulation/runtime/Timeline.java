@@ -17,11 +17,13 @@ public final class Timeline {
 
   private final NavigableSet<Long> rounds = new TreeSet<>();
 
-  public Timeline(long startMillis, int count, Random random) {
-    int shortest = random.nextInt(5);
+  /** With {@code haste}, several rounds fit into one deadline. */
+  public Timeline(long startMillis, int count, boolean haste, Random random) {
+    int shortest = haste ? 0 : random.nextInt(5);
+    int longest = haste ? 2 : GAPS.length;
     for (long at = startMillis + MINUTE; rounds.size() < count; ) {
       rounds.add(at);
-      at += GAPS[random.nextInt(8) == 0 ? 0 : random.nextInt(shortest, GAPS.length)];
+      at += GAPS[random.nextInt(8) == 0 ? 0 : random.nextInt(shortest, longest)];
     }
   }
 

@@ -1,5 +1,7 @@
 package dev.lakestream.simulation.stores;
 
+import java.util.regex.Pattern;
+
 import dev.lakestream.api.LakestreamException;
 import dev.lakestream.simulation.runtime.Node;
 import dev.lakestream.simulation.runtime.Scheduler;
@@ -26,14 +28,17 @@ public final class Network {
   private final long salt;
   private final double giveWayChance;
   private final Map<Fault, Integer> budgets = new EnumMap<>(Fault.class);
-  private final Map<String, Long> throttledUntil = new HashMap<>();
+  private final Map<Fault, Pattern> aims = new EnumMap<>(Fault.class);
+ private final Map<String, Long> throttledUntil = new HashMap<>();
   private final Map<Fault, Integer> struck = new EnumMap<>(Fault.class);
   private int calls;
 
   /** A kind of call, such as a put of a journal's head, and what this one is for. */
   public record Call(String store, String kind, String subject) {}
 
-  public Network(Scheduler scheduler, Timeline timeline, Random random, Trace trace) {
+  /** {@code aims} gives some faults a pattern for the kinds of call at which they strike often. */
+  public Network(Scheduler scheduler, Timeline timeline, Random random, Trace trace, Map<Fault, String> aims) {
+    aims.forEach((fault, kinds) -> this.aims.put(fault, Pattern.compile(kinds)));
     this.scheduler = scheduler;
     this.timeline = timeline;
     this.random = random;
@@ -43,7 +48,8 @@ public final class Network {
     this.giveWayChance = random.nextDouble(0.05, 0.6);
     for (Fault fault : Fault.values()) {
       int most = fault == Fault.STALE ? 60 : 12;
-      budgets.put(fault, random.nextInt(3) == 0 ? 0 : random.nextInt(1, most));
+      boolean isOff = aims.isEmpty() ? random.nextInt(3) == 0 : random.nextInt(4) > 0;
+      budgets.put(fault, aims.containsKey(fault) ? most : isOff ? 0 : random.nextInt(1, most));
     }
   }
 
@@ -167,6 +173,9 @@ public final class Network {
   }
 
   private boolean isFavourite(Fault fault, Call call) {
+    if (aims.containsKey(fault)) {
+      return aims.get(fault).matcher(call.kind()).matches();
+    }
     long mixed = (salt + 31L * call.kind().hashCode() + fault.name().hashCode()) * 0x9E3779B97F4A7C15L;
     mixed = (mixed ^ (mixed >>> 31)) * 0xBF58476D1CE4E5B9L;
     return (mixed >>> 40) % (fault == Fault.STALE ? 5 : 20) == 0;

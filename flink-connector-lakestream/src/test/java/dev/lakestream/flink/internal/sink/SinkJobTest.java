@@ -55,7 +55,7 @@ abstract class SinkJobTest {
   WarehouseConfig warehouse;
   JobID job;
 
-  private record Staging(String state, String decision, long changedMillis) {}
+  private record Staging(String state) {}
 
   @BeforeAll
   static void startCluster() throws Exception {
@@ -246,7 +246,7 @@ abstract class SinkJobTest {
     try (Warehouse opened = Warehouse.open(warehouse)) {
       return new Documents<>(opened.storage(), Staging.class)
           .children("/lakestream/staging/" + opened.streams().load(stream).incarnation()).stream()
-              .filter(stored -> !stored.value().state().equals("ABORTED"))
+              .filter(stored -> !stored.value().state().matches("ABORTED|FINISHED"))
               .count();
     }
   }
