@@ -1,19 +1,19 @@
 package dev.lakestream.simulation;
 
-import java.util.ArrayList;
+import dev.lakestream.internal.store.Storage;
 import dev.lakestream.simulation.actors.BatchSink;
 import dev.lakestream.simulation.actors.CheckpointedSink;
 import dev.lakestream.simulation.actors.Cleaning;
 import dev.lakestream.simulation.actors.EpochSink;
 import dev.lakestream.simulation.actors.Job;
-import java.util.List;
 import dev.lakestream.simulation.actors.Operator;
 import dev.lakestream.simulation.actors.Producer;
-import java.util.Random;
 import dev.lakestream.simulation.actors.Role;
 import dev.lakestream.simulation.actors.Stage;
-import dev.lakestream.internal.store.Storage;
 import dev.lakestream.simulation.actors.Tailer;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Random;
 
 /** Chooses the actors of one run. */
 final class Cast {
@@ -46,8 +46,9 @@ final class Cast {
       add("producer", 0.15, new Producer(stage));
       add("checkpoints", 0.15, new CheckpointedSink(stage));
       add("batches", 0.1, new BatchSink(stage));
-      add("epochs", 0.1, new EpochSink(stage, "query"));
-      add(null, 0.05, new EpochSink(stage, null));
+      add("epochs", 0.1, new EpochSink(stage, "query", /* replays= */ true));
+      add("versions", 0.05, new EpochSink(stage, "application", /* replays= */ false));
+      add(null, 0.05, new EpochSink(stage, null, /* replays= */ false));
     }
   }
 

@@ -13,7 +13,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.stream.LongStream;
 import javax.tools.FileObject;
 import javax.tools.ForwardingJavaFileManager;
 import javax.tools.JavaCompiler;
@@ -48,10 +47,19 @@ final class Mutant extends ClassLoader {
     try {
       Class<?> runner = new Mutant(safeguard).loadClass(Seeds.class.getName());
       Object failure = runner.getMethod("findFirstFailure", long[].class).invoke(null, seeds);
-      return ((Optional<?>) failure).map(String::valueOf);
+      return ((Optional<?>) failure).map(String::valueOf).map(Mutant::checkItPassesWith);
     } catch (ReflectiveOperationException e) {
       throw new LinkageError("Cannot run the core without: " + safeguard, e);
     }
+  }
+
+  /** A seed that fails anyway shows nothing about the safeguard. */
+  private static String checkItPassesWith(String failure) {
+    Simulation.Outcome control = Simulation.run(Long.parseLong(failure.split(" ", 2)[0]), null);
+    if (control.failure() != null) {
+      throw new IllegalStateException("With every safeguard in place: " + control);
+    }
+    return failure;
   }
 
   @Override

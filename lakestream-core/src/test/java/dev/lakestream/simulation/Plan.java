@@ -12,7 +12,10 @@ record Plan(Scenario scenario, int rounds, List<StreamId> names) {
   static Plan draw(long seed, Random random) {
     List<StreamId> names = List.of(StreamId.parse("first"), StreamId.parse("second"));
     Scenario scenario = Scenario.of(seed);
-    int rounds = scenario == Scenario.NONE ? 4 + Math.min(random.nextInt(12), random.nextInt(12)) : random.nextInt(6, 13);
+    int rounds =
+        scenario == Scenario.NONE
+            ? 4 + Math.min(random.nextInt(12), random.nextInt(12))
+            : random.nextInt(6, 13);
     return new Plan(scenario, rounds, names.subList(0, random.nextInt(6) == 0 ? 2 : 1));
   }
 
@@ -28,8 +31,14 @@ record Plan(Scenario scenario, int rounds, List<StreamId> names) {
     if (scenario == Scenario.REAL_TABLES) {
       options.put("table.formats", any(random, "iceberg", "delta", "iceberg,delta"));
     }
+    if (scenario.has("merges")) {
+      options.putAll(
+          Map.of("partitions", "1", "table.formats", "iceberg", "table.target-file-size", "1 MB"));
+      return StreamSpec.of("n BIGINT", options);
+    }
     if (scenario.has("retention")) {
-      options.putAll(Map.of("retention", "1 s", "table.retention", "1 s", "retention.grace-period", "1 s"));
+      options.putAll(
+          Map.of("retention", "1 s", "table.retention", "1 s", "retention.grace-period", "1 s"));
       return StreamSpec.of("n BIGINT", options);
     }
     switch (random.nextInt(8)) {

@@ -47,7 +47,8 @@ record Safeguard(String name, Scenario scenario, List<Edit> edits) {
           new Edit(lines.get(i), lines.get(i + 1).substring(1), lines.get(i + 2).substring(1)));
     }
     String[] title = lines.get(0).split(" @", -1);
-    return new Safeguard(title[0], title.length > 1 ? Scenario.valueOf(title[1]) : Scenario.NONE, edits);
+    return new Safeguard(
+        title[0], title.length > 1 ? Scenario.valueOf(title[1]) : Scenario.NONE, edits);
   }
 
   /** By file. */

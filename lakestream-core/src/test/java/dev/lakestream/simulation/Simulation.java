@@ -4,18 +4,12 @@ import dev.lakestream.internal.store.FormatMarker;
 import dev.lakestream.internal.table.Tables;
 import dev.lakestream.internal.verify.Report;
 import dev.lakestream.internal.verify.Verifier;
-import dev.lakestream.simulation.actors.BatchSink;
-import dev.lakestream.simulation.actors.CheckpointedSink;
 import dev.lakestream.simulation.actors.Cleaning;
 import dev.lakestream.simulation.actors.Client;
-import dev.lakestream.simulation.actors.EpochSink;
 import dev.lakestream.simulation.actors.Job;
-import dev.lakestream.simulation.actors.Operator;
-import dev.lakestream.simulation.actors.Producer;
 import dev.lakestream.simulation.actors.Role;
 import dev.lakestream.simulation.actors.Stage;
 import dev.lakestream.simulation.actors.Supervisor;
-import dev.lakestream.simulation.actors.Tailer;
 import dev.lakestream.simulation.model.Audit;
 import dev.lakestream.simulation.model.Invariant;
 import dev.lakestream.simulation.model.Leftovers;
@@ -26,14 +20,10 @@ import dev.lakestream.simulation.stores.Network;
 import dev.lakestream.simulation.stores.Trace;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.ArrayList;
-import java.util.Collections;
-import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Random;
-import java.util.Set;
 import java.util.SplittableRandom;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
@@ -48,7 +38,7 @@ final class Simulation {
   private final Random random;
   private final Trace trace;
   private final Plan plan;
- private final World world;
+  private final World world;
   private final Stage stage;
   private final Audit audit;
 
@@ -83,7 +73,7 @@ final class Simulation {
     random = new Random(new SplittableRandom(seed).nextLong());
     trace = new Trace(scheduler, printer);
     plan = Plan.draw(seed, random);
- world = new World(scheduler, random, trace, plan);
+    world = new World(scheduler, random, trace, plan);
     stage = world.stage;
     audit = new Audit(stage.judge(), world.truth, stage.ledger(), world.tables);
   }
@@ -107,7 +97,10 @@ final class Simulation {
     runAlone(
         "setup",
         client ->
-            stage.names().forEach(name -> client.streams().create(name, Plan.drawSpec(plan.scenario(), random))));
+            stage
+                .names()
+                .forEach(
+                    name -> client.streams().create(name, Plan.drawSpec(plan.scenario(), random))));
     world.endSetUp();
     List<Supervisor> supervisors =
         Cast.draw(stage, plan.scenario(), world.truth).stream()

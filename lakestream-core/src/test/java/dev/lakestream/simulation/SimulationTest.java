@@ -15,8 +15,7 @@ import org.junit.jupiter.api.Timeout;
 class SimulationTest {
   @Test
   void everyInvariantHoldsUnderEveryKindOfFault() {
-    LongStream withRealTables =
-        Scenario.REAL_TABLES.seeds().limit(3);
+    LongStream withRealTables = Scenario.REAL_TABLES.seeds().limit(3);
     Seeds seeds =
         Seeds.run(
             LongStream.concat(LongStream.range(1, 100), withRealTables), (soFar, outcome) -> {});

@@ -40,7 +40,8 @@ final class World {
 
   World(Scheduler scheduler, Random random, Trace trace, Plan plan) {
     InstantSource clock = () -> Instant.ofEpochMilli(scheduler.now());
-    Timeline timeline = new Timeline(scheduler.now(), plan.rounds(), plan.scenario().has("haste"), random);
+    Timeline timeline =
+        new Timeline(scheduler.now(), plan.rounds(), plan.scenario().has("haste"), random);
     Judge judge = new Judge(scheduler);
     metadata = new MemoryMetadata(clock);
     objects = new MemoryObjects(clock);

@@ -76,7 +76,7 @@ final class DroppedStreams {
     objects.addAll(layout.sightings(stream));
     Stream.of(TableRole.values())
         .forEach(role -> objects.addAll(layout.icebergFiles(stream, role)));
-    if (!objects.isEmpty()) {
+    if (!objects.isEmpty() || layout.hasDeltaLog(stream)) {
       // A table that a late job made again cannot be dropped once its metadata is gone.
       tables.drop(stream);
       pass.delete(objects);

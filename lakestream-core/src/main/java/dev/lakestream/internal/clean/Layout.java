@@ -52,6 +52,11 @@ final class Layout {
     return list(IcebergTables.metadataFolder(stream, role), ICEBERG_FILE);
   }
 
+  boolean hasDeltaLog(StreamDescriptor stream) {
+    return Stream.of(TableRole.values())
+        .anyMatch(role -> !storage.objects().list(role.folder(stream) + "/_delta_log").isEmpty());
+  }
+
   List<Listed> stagedObjects(StreamDescriptor stream) {
     return list(WriteRemains.stagedFolder(stream.ref()), STAGED_OBJECT);
   }

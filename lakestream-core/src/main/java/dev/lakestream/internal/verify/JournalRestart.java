@@ -29,8 +29,8 @@ final class JournalRestart {
   /**
    * The entry that says what the index holds.
    *
-   * @param added ranges for all its {@link IndexShape#skipped()} sections, which the job would never
-   *     come back to
+   * @param added ranges for all its {@link IndexShape#skipped()} sections, which the job would
+   *     never come back to
    * @param old empty if it could not be read
    */
   static JournalEntry describe(

@@ -139,6 +139,7 @@ public final class MetadataRepair {
             .orElse(MetadataStore.ABSENT);
     Reading<JournalEntry> head = Reading.of(storage, () -> History.fetchLast(storage, stream));
     JournalEntry last = head.failed() ? JournalEntry.EMPTY : head.value();
+    stream.logs().forEach(log -> requireNoSectionBelow(log, last.indexStart(log.logId())));
     History history = History.fetch(storage, last, position, entry -> true);
     stream.logs().forEach(log -> deleteCovered(log, shapes.get(log.partition())));
     if (head.failed()
@@ -154,6 +155,17 @@ public final class MetadataRepair {
           .forEach(log -> new LogIndex(storage, log).deleteBelow(last.indexStart(log.logId())));
     }
     return last;
+  }
+
+  /** Retention deletes only compacted records, so a section down there took its offsets again. */
+  private void requireNoSectionBelow(LogRef log, long indexStart) {
+    if (indexStart > 0
+        && IndexSpan.fetch(storage, log, 0, indexStart).records().stream()
+            .anyMatch(IndexRecord::isWal)) {
+      throw DATA_LOSS.error(
+          "Cannot repair %s: its index was lost, and new records have taken offsets below %d, which retention had deleted. A repair would delete them too. Restore the metadata store from a backup, or copy the stream to a new one.",
+          log, indexStart);
+    }
   }
 
   private List<IndexShape> scanIndex() {

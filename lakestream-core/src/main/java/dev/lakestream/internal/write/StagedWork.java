@@ -167,7 +167,7 @@ public final class StagedWork {
         writer,
         staging.changedMillis(),
         holdsLease(writer, staging.writer()),
-        prepared ? countRecords(manifestKey) : null,
+        prepared ? countRecordsIfStored(manifestKey) : null,
         objects.stream().mapToLong(ObjectStore.Listed::size).sum());
   }
 
@@ -179,7 +179,19 @@ public final class StagedWork {
             .isPresent();
   }
 
-  private Long countRecords(String manifestKey) {
+  /** Null if the transaction has ended, and been cleaned away, since it was listed. */
+  private @Nullable Long countRecordsIfStored(String manifestKey) {
+    try {
+      return countRecords(manifestKey);
+    } catch (LakestreamException e) {
+      if (e.kind() != LakestreamException.Kind.NOT_FOUND) {
+        throw e;
+      }
+      return null;
+    }
+  }
+
+  private long countRecords(String manifestKey) {
     return Manifests.read(storage, manifestKey, StagingManifest.class).logs().stream()
         .flatMap(log -> log.sections().stream())
         .mapToLong(WalSection::recordCount)

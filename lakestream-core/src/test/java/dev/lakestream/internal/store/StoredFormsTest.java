@@ -1,11 +1,10 @@
 package dev.lakestream.internal.store;
 
-import static java.util.Objects.requireNonNull;
-
 import static dev.lakestream.api.LakestreamException.Kind.CORRUPT;
 import static dev.lakestream.api.LakestreamException.Kind.INVALID;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
 

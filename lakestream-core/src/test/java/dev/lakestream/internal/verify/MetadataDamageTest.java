@@ -214,6 +214,28 @@ class MetadataDamageTest extends DamageTest {
   }
 
   @Test
+  void recordsThatTookDeletedOffsetsAgainAreNotDeletedByARepair() {
+    create("none");
+    write(0, 1);
+    compact();
+    write(2);
+    compact();
+    TrimMarks.raise(warehouse.storage(), stream.log(0), 2);
+    for (int pass = 0; pass < 3; pass++) {
+      warehouse.clock.advance(Duration.ofHours(1));
+      warehouse.sound().materializer().applyRetention(stream);
+    }
+    metadata().delete(recordAt(0).key().toKey());
+    write(7);
+
+    assertFails(
+        DATA_LOSS,
+        () -> run("CALL sys.repair_metadata(stream_name => 'events')"),
+        "offsets below 2");
+    assertThat(recordAt(0).endOffset()).isEqualTo(1);
+  }
+
+  @Test
   void aCompactedRangeThatNoEntryRemembersCanOnlyBeDiscarded() throws IOException {
     create("iceberg");
     write(0);

@@ -22,6 +22,7 @@ public final class EpochSink implements Role {
 
   private final Stage stage;
   private final String name;
+  private final boolean replays;
   private final Map<Integer, Input> inputs = new HashMap<>();
 
   /** Every stream that an attempt at the input has written to. */
@@ -29,8 +30,12 @@ public final class EpochSink implements Role {
 
   private int nextEpoch;
 
-  /** With no name, each write is a batch of its own, and is not run again. */
-  public EpochSink(Stage stage, String name) {
+  /**
+   * @param name null if each write is a batch with a record of its own
+   * @param replays whether a failed epoch is run again, or the next one follows it
+   */
+  public EpochSink(Stage stage, String name, boolean replays) {
+    this.replays = replays;
     this.stage = stage;
     this.name = name;
   }
@@ -45,7 +50,7 @@ public final class EpochSink implements Role {
       public void round() {
         if (stage.chance(0.5)) {
           streams = client.streams().listAll();
-          if (name == null) {
+          if (!replays) {
             epoch = nextEpoch++;
           }
           if (!streams.isEmpty()) {
@@ -82,7 +87,10 @@ public final class EpochSink implements Role {
         outputs.add(runTask(client, stage.any(streams), write, attempts.get(task)));
       }
       stage.ledger().offer(attempts);
-      write.commit(name == null ? 0 : epoch, outputs);
+      if (!write.commit(name == null ? 0 : epoch, outputs) && !replays) {
+        attempts.forEach(stage.ledger()::refuse);
+        return;
+      }
     } catch (LakestreamException e) {
       boolean wasGivenUp =
           e.kind() == LakestreamException.Kind.DATA_LOSS

@@ -27,7 +27,17 @@ import java.util.stream.Stream;
 /** Changes streams while they are in use. */
 public record Operator(Stage stage, Supplier<StreamSpec> specs, List<Deed> deeds) implements Role {
   /** What it may do. */
-  public enum Deed { ADD_PARTITION, RENAME_COLUMN, ADD_COLUMN, SET_FORMATS, TRIM, REBUILD_TABLES, ABORT_STAGING, CREATE_NAMESPACE, DROP }
+  public enum Deed {
+    ADD_PARTITION,
+    RENAME_COLUMN,
+    ADD_COLUMN,
+    SET_FORMATS,
+    TRIM,
+    REBUILD_TABLES,
+    ABORT_STAGING,
+    CREATE_NAMESPACE,
+    DROP
+  }
 
   @Override
   public Actor start(Client client, BooleanSupplier isCurrent) {

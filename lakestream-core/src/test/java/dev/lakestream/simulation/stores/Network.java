@@ -1,7 +1,5 @@
 package dev.lakestream.simulation.stores;
 
-import java.util.regex.Pattern;
-
 import dev.lakestream.api.LakestreamException;
 import dev.lakestream.simulation.runtime.Node;
 import dev.lakestream.simulation.runtime.Scheduler;
@@ -11,6 +9,7 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.Random;
 import java.util.function.Supplier;
+import java.util.regex.Pattern;
 
 /**
  * Carries calls to the stores, and decides what goes wrong. Each seed picks some kinds of fault,
@@ -29,7 +28,7 @@ public final class Network {
   private final double giveWayChance;
   private final Map<Fault, Integer> budgets = new EnumMap<>(Fault.class);
   private final Map<Fault, Pattern> aims = new EnumMap<>(Fault.class);
- private final Map<String, Long> throttledUntil = new HashMap<>();
+  private final Map<String, Long> throttledUntil = new HashMap<>();
   private final Map<Fault, Integer> struck = new EnumMap<>(Fault.class);
   private int calls;
 
@@ -37,7 +36,8 @@ public final class Network {
   public record Call(String store, String kind, String subject) {}
 
   /** {@code aims} gives some faults a pattern for the kinds of call at which they strike often. */
-  public Network(Scheduler scheduler, Timeline timeline, Random random, Trace trace, Map<Fault, String> aims) {
+  public Network(
+      Scheduler scheduler, Timeline timeline, Random random, Trace trace, Map<Fault, String> aims) {
     aims.forEach((fault, kinds) -> this.aims.put(fault, Pattern.compile(kinds)));
     this.scheduler = scheduler;
     this.timeline = timeline;
@@ -176,7 +176,8 @@ public final class Network {
     if (aims.containsKey(fault)) {
       return aims.get(fault).matcher(call.kind()).matches();
     }
-    long mixed = (salt + 31L * call.kind().hashCode() + fault.name().hashCode()) * 0x9E3779B97F4A7C15L;
+    long mixed =
+        (salt + 31L * call.kind().hashCode() + fault.name().hashCode()) * 0x9E3779B97F4A7C15L;
     mixed = (mixed ^ (mixed >>> 31)) * 0xBF58476D1CE4E5B9L;
     return (mixed >>> 40) % (fault == Fault.STALE ? 5 : 20) == 0;
   }

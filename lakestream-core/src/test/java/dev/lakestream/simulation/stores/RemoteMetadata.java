@@ -19,6 +19,10 @@ public final class RemoteMetadata implements MetadataStore {
   private final long firstMoment;
   private final Consumer<Key> afterWrite;
   private MetadataStore deposed;
+
+  /** The calls that the deposed leader answers: those of one kind of record, or all. */
+  private String deposedSuffix = "";
+
   private int staleReadsLeft;
   private int longestStaleRun;
   private int staleRun;
@@ -120,10 +124,14 @@ public final class RemoteMetadata implements MetadataStore {
             Random random = network.random();
             long age = random.nextBoolean() ? random.nextLong(8) : random.nextLong(store.moment());
             deposed = store.asOf(Math.max(firstMoment, store.moment() - 1 - age));
-            staleReadsLeft = random.nextInt(4) == 0 ? random.nextInt(1, 12) : 1;
+            staleReadsLeft = random.nextBoolean() ? random.nextInt(1, 12) : 1;
+            deposedSuffix = random.nextBoolean() ? "" : call.kind().substring(verb.length());
           }
           if (staleReadsLeft == 0) {
             staleRun = 0;
+            return request.apply(store);
+          }
+          if (!call.kind().endsWith(deposedSuffix)) {
             return request.apply(store);
           }
           staleReadsLeft--;
