@@ -189,14 +189,7 @@ public final class Journal {
   }
 
   private Optional<JournalEntry> find(String key) {
-    try {
-      return Optional.of(entry(key));
-    } catch (LakestreamException e) {
-      if (e.kind() != LakestreamException.Kind.NOT_FOUND) {
-        throw e;
-      }
-      return Optional.empty();
-    }
+    return Manifests.find(storage, key, JournalEntry.class);
   }
 
   private JournalEntry entry(@Nullable String key) {

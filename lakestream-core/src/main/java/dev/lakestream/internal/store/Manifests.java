@@ -1,5 +1,6 @@
 package dev.lakestream.internal.store;
 
+import dev.lakestream.api.LakestreamException;
 import dev.lakestream.internal.limit.Inflation;
 import dev.lakestream.internal.limit.Limit;
 import java.io.ByteArrayInputStream;
@@ -7,6 +8,7 @@ import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.io.UncheckedIOException;
+import java.util.Optional;
 import java.util.zip.GZIPInputStream;
 import java.util.zip.GZIPOutputStream;
 
@@ -20,6 +22,18 @@ public final class Manifests {
 
   public static <T extends Record> T read(Storage storage, String key, Class<T> type) {
     return parse(storage.objects().get(key), type, "manifest " + storage.objects().uri(key));
+  }
+
+  /** Empty if there is no such object. */
+  public static <T extends Record> Optional<T> find(Storage storage, String key, Class<T> type) {
+    try {
+      return Optional.of(read(storage, key, type));
+    } catch (LakestreamException e) {
+      if (e.kind() != LakestreamException.Kind.NOT_FOUND) {
+        throw e;
+      }
+      return Optional.empty();
+    }
   }
 
   public static byte[] toBytes(Record manifest) {

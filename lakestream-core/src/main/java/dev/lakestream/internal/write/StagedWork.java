@@ -109,7 +109,8 @@ public final class StagedWork {
       return Optional.empty();
     }
     try {
-      storage.retrying(() -> countRecords(StagingId.manifestKey(commit)));
+      storage.retrying(
+          () -> Manifests.read(storage, StagingId.manifestKey(commit), StagingManifest.class));
       return Optional.empty();
     } catch (LakestreamException e) {
       if (e.kind() != CORRUPT && e.kind() != NOT_FOUND) {
@@ -167,7 +168,7 @@ public final class StagedWork {
         writer,
         staging.changedMillis(),
         holdsLease(writer, staging.writer()),
-        prepared ? countRecordsIfStored(manifestKey) : null,
+        prepared ? countRecords(manifestKey) : null,
         objects.stream().mapToLong(ObjectStore.Listed::size).sum());
   }
 
@@ -180,21 +181,14 @@ public final class StagedWork {
   }
 
   /** Null if the transaction has ended, and been cleaned away, since it was listed. */
-  private @Nullable Long countRecordsIfStored(String manifestKey) {
-    try {
-      return countRecords(manifestKey);
-    } catch (LakestreamException e) {
-      if (e.kind() != LakestreamException.Kind.NOT_FOUND) {
-        throw e;
-      }
-      return null;
-    }
-  }
-
-  private long countRecords(String manifestKey) {
-    return Manifests.read(storage, manifestKey, StagingManifest.class).logs().stream()
-        .flatMap(log -> log.sections().stream())
-        .mapToLong(WalSection::recordCount)
-        .sum();
+  private @Nullable Long countRecords(String manifestKey) {
+    return Manifests.find(storage, manifestKey, StagingManifest.class)
+        .map(
+            manifest ->
+                manifest.logs().stream()
+                    .flatMap(log -> log.sections().stream())
+                    .mapToLong(WalSection::recordCount)
+                    .sum())
+        .orElse(null);
   }
 }

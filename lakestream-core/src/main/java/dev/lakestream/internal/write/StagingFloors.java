@@ -1,11 +1,9 @@
 package dev.lakestream.internal.write;
 
-import dev.lakestream.api.LakestreamException;
 import dev.lakestream.internal.catalog.StreamRef;
 import dev.lakestream.internal.store.Manifests;
 import dev.lakestream.internal.store.Storage;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
 
 /** How far back a stream's unfinished transactions may search its logs. */
@@ -23,23 +21,13 @@ public final class StagingFloors {
         .forEach(
             (commit, staging) -> {
               if (staging.state() != StagingRecords.State.ABORTED) {
-                appendsOf(storage, commit)
+                // Without a manifest, it has appended nothing yet, or has ended long ago.
+                Manifests.find(storage, StagingId.manifestKey(commit), StagingManifest.class)
+                    .stream()
+                    .flatMap(manifest -> manifest.logs().stream())
                     .forEach(log -> floors.merge(log.partition(), log.floor(), Math::min));
               }
             });
     return floors;
-  }
-
-  /** Without a manifest, it has appended nothing yet, or has ended long ago. */
-  private static List<StagingManifest.LogAppends> appendsOf(
-      Storage storage, PreparedCommit commit) {
-    try {
-      return Manifests.read(storage, StagingId.manifestKey(commit), StagingManifest.class).logs();
-    } catch (LakestreamException e) {
-      if (e.kind() != LakestreamException.Kind.NOT_FOUND) {
-        throw e;
-      }
-      return List.of();
-    }
   }
 }

@@ -78,14 +78,7 @@ final class StagingRecords {
    */
   private Staging create(PreparedCommit commit, UnaryOperator<Staging> change) {
     while (true) {
-      Staging written =
-          storage
-              .retrying(
-                  () ->
-                      records.update(
-                          key(commit),
-                          current -> current.map(change).orElseGet(() -> in(State.FINISHED))))
-              .value();
+      Staging written = write(commit, change).value();
       if (written.state() != State.FINISHED) {
         return written;
       }
@@ -241,13 +234,15 @@ final class StagingRecords {
     storage.metadata().delete(key(commit));
   }
 
+  private Documents.Stored<Staging> write(PreparedCommit commit, UnaryOperator<Staging> change) {
+    return storage.retrying(
+        () ->
+            records.update(
+                key(commit), current -> current.map(change).orElseGet(() -> in(State.FINISHED))));
+  }
+
   private State change(PreparedCommit commit, UnaryOperator<Staging> change) {
-    Documents.Stored<Staging> changed =
-        storage.retrying(
-            () ->
-                records.update(
-                    key(commit),
-                    current -> current.map(change).orElseGet(() -> in(State.FINISHED))));
+    Documents.Stored<Staging> changed = write(commit, change);
     if (changed.value().state() == State.FINISHED) {
       storage.metadata().deleteIf(changed.key(), changed.version());
     }

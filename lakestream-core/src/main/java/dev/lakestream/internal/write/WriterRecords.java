@@ -110,15 +110,7 @@ final class WriterRecords {
   }
 
   private Optional<WriteManifest> findManifest(UUID write) {
-    try {
-      return Optional.of(
-          storage.retrying(() -> Manifests.read(storage, manifestKey(write), WriteManifest.class)));
-    } catch (LakestreamException e) {
-      if (e.kind() != LakestreamException.Kind.NOT_FOUND) {
-        throw e;
-      }
-      return Optional.empty();
-    }
+    return storage.retrying(() -> Manifests.find(storage, manifestKey(write), WriteManifest.class));
   }
 
   /** Finishes or gives up the write that a transaction belongs to, if its driver has stopped. */
