@@ -82,7 +82,7 @@ final class StreamFiles {
     unreferenced.removeIf(object -> named.contains(object.key()));
     new Sightings(pass, stream.incarnation() + "/files")
         .collect(
-            unreferenced, due -> prove(due, Set.copyOf(dataFiles), last.entry(), icebergFiles));
+            unreferenced, due -> prove(due, Set.copyOf(dataFiles), last.entry()));
   }
 
   private NavigableMap<Long, CompactedRange> fetchRanges(LogRef log) {
@@ -155,23 +155,15 @@ final class StreamFiles {
     return stream.option(StreamOptions.TABLE_FORMATS).contains(StreamOptions.TableKind.ICEBERG);
   }
 
-  private List<Listed> prove(
-      List<Listed> due,
-      Set<Listed> dataFiles,
-      JournalEntry last,
-      Map<TableRole, List<Listed>> icebergFiles) {
+  private List<Listed> prove(List<Listed> due, Set<Listed> dataFiles, JournalEntry last) {
     // An old descriptor may lack a partition or a table, whose files then seem unreferenced.
     StreamDescriptor current = streams.confirm(stream.ref());
     if (!current.logIds().equals(stream.logIds())
         || !tables.enabled(current).equals(tables.enabled(stream))) {
       return List.of();
     }
-    if (!hasIceberg() && icebergFiles.values().stream().anyMatch(files -> !files.isEmpty())) {
-      // If its drop failed, the catalog would be left with a table that cannot even be loaded.
-      tables.formats().stream()
-          .filter(format -> format.kind() == StreamOptions.TableKind.ICEBERG)
-          .forEach(format -> format.drop(stream));
-    }
+    // Its drop may have failed, or a job with an old descriptor may have made it again.
+    tables.dropSwitchedOff(stream);
     List<Listed> garbage =
         new ArrayList<>(bar(outOfIndex(due.stream().filter(dataFiles::contains), last), last));
     due.stream().filter(object -> !dataFiles.contains(object)).forEach(garbage::add);

@@ -23,7 +23,8 @@ final class WriteManifests {
   }
 
   void cleanWrites() {
-    List<Listed> manifests = layout.writeManifests();
+    remains.finishAbandonedWrites();
+ List<Listed> manifests = layout.writeManifests();
     Set<UUID> unfinished = manifests.isEmpty() ? Set.of() : remains.fetchUnfinishedWrites();
     new Sightings(pass, "writes")
         .collect(

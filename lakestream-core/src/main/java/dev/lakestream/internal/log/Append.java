@@ -39,6 +39,11 @@ public record Append(String location, long baseOffset, long createdMillis) {
     return new Append(record.location(), record.baseOffset(), record.createdMillis());
   }
 
+  /** Stands for whatever entered the log from that offset on, and has no file any more. */
+  static Append deletedFrom(long offset) {
+    return new Append("", offset, 0);
+  }
+
   public Append withoutLocation() {
     return new Append("", baseOffset, createdMillis);
   }

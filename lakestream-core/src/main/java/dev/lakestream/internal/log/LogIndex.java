@@ -146,32 +146,37 @@ public final class LogIndex {
 
   /**
    * Reports each WAL object that entered the log in [from, until), compacted or not, in offset
-   * order. Late records are left out.
+   * order. Late records are left out. Offsets that retention has deleted are reported as one append
+   * with no location. An append may be reported twice.
    *
    * @return the offset where the search ended
    */
   public long searchAppends(long from, long until, Consumer<Append> found) {
     try {
-      return searchStored(from, until, found);
+      return storage.lookingAgain(() -> searchStored(from, until, found));
     } catch (LakestreamException e) {
       if (e.kind() != LakestreamException.Kind.DATA_LOSS) {
         throw e;
       }
-      // Nothing is deleted while a copy in it can matter to anyone.
-      long stored =
-          find(from)
-              .map(IndexRecord::baseOffset)
-              .filter(offset -> offset > from)
-              .orElseThrow(() -> e);
+      // Nothing is deleted while a copy in it can matter to a reader or a committer.
+      long stored = storage.insist(() -> firstStoredOffset(from), offset -> offset > from);
+      if (stored <= from) {
+        throw e;
+      }
+      found.accept(Append.deletedFrom(from));
       return searchAppends(Math.min(stored, until), until, found);
     }
+  }
+
+  private long firstStoredOffset(long from) {
+    return storage.retrying(() -> find(from)).map(IndexRecord::baseOffset).orElse(from);
   }
 
   private long searchStored(long from, long until, Consumer<Append> found) {
     long searched = from;
     for (Iterator<IndexRecord> records = records(from, until).iterator(); records.hasNext(); ) {
       IndexRecord record = records.next();
-      for (Append append : appendsOf(record)) {
+      for (Append append : appendsOf(record, searched)) {
         if (append.baseOffset() >= searched && append.baseOffset() < until) {
           found.accept(append);
         }
@@ -181,10 +186,12 @@ public final class LogIndex {
     return searched;
   }
 
-  private List<Append> appendsOf(IndexRecord record) {
+  private List<Append> appendsOf(IndexRecord record, long from) {
     CompactedExtras compacted = record.compacted();
     if (compacted != null) {
-      return Append.fetchAll(storage.objects(), compacted.range());
+      return compacted.range().files().isEmpty()
+          ? List.of(Append.deletedFrom(from))
+          : Append.fetchAll(storage.objects(), compacted.range());
     }
     return record.isLate() ? List.of() : List.of(Append.of(record));
   }

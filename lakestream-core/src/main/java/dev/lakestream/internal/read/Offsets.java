@@ -67,6 +67,10 @@ public final class Offsets {
 
   /** The same for one partition. */
   public static long asOf(Storage storage, LogRef log, long millis) {
+    return storage.lookingAgain(() -> searchAsOf(storage, log, millis));
+  }
+
+  private static long searchAsOf(Storage storage, LogRef log, long millis) {
     LogIndex index = new LogIndex(storage, log);
     long low = TrimMarks.fetch(storage, log);
     long high = index.fetchEndOffset();

@@ -92,6 +92,24 @@ public record Storage(
     }
   }
 
+  /**
+   * Runs a step again, for some seconds, while it finds an object gone. The step must look up anew
+   * what it reads: however short the way from an index record to its object, a process can be
+   * paused on it until the object has been replaced and deleted.
+   */
+  public <T> T lookingAgain(Supplier<T> step) {
+    for (int look = 1; ; look++) {
+      try {
+        return step.get();
+      } catch (LakestreamException e) {
+        if (e.kind() != LakestreamException.Kind.NOT_FOUND || look == LOOKS) {
+          throw e;
+        }
+        pause(FIRST_PAUSE_MILLIS << look);
+      }
+    }
+  }
+
   public void pause(long millis) {
     try {
       sleeper.sleep(millis);

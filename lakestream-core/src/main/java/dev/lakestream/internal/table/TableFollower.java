@@ -38,7 +38,7 @@ public final class TableFollower implements JournalFollower {
 
   void rebuild(StreamDescriptor stream) {
     for (TableRole role : TableRole.values()) {
-      storage.retrying(() -> fill(stream, role, format.openOrCreate(stream, role)));
+      storage.retrying(() -> fill(stream, role));
     }
   }
 
@@ -51,7 +51,7 @@ public final class TableFollower implements JournalFollower {
       return from;
     }
     if (from == 0 && last.lastRemovalPosition() > 0) {
-      return fill(stream, role, table);
+      return fill(stream, role);
     }
     table
         .foreignCommit()
@@ -72,17 +72,21 @@ public final class TableFollower implements JournalFollower {
         throw e;
       }
       // The entries or files of so long ago have been cleaned away.
-      return fill(stream, role, format.openOrCreate(stream, role));
+      return fill(stream, role);
     }
     return table.position();
   }
 
-  private long fill(StreamDescriptor stream, TableRole role, LakeTable table) {
-    LiveFiles live = LiveFiles.fetch(storage, stream);
-    table.apply(
-        new FileChange(
-            FileChange.Kind.REPLACE_ALL, live.position(), role.files(live.inTables()), List.of()));
-    return table.position();
+  private long fill(StreamDescriptor stream, TableRole role) {
+    return storage.lookingAgain(
+        () -> {
+          LakeTable table = format.openOrCreate(stream, role);
+          LiveFiles live = LiveFiles.fetch(storage, stream);
+          List<ParquetObject> files = role.files(live.inTables());
+          table.apply(
+              new FileChange(FileChange.Kind.REPLACE_ALL, live.position(), files, List.of()));
+          return table.position();
+        });
   }
 
   /** One for each run of steps that are of the same kind and do not build on each other. */

@@ -25,6 +25,13 @@ public record Tables(Storage storage, List<TableFormat> formats) implements Stre
     enabled(stream).forEach(format -> new TableFollower(storage, format).rebuild(stream));
   }
 
+  /** A table that is left behind would come to name files that have been deleted. */
+  public void dropSwitchedOff(StreamDescriptor stream) {
+    formats.stream()
+        .filter(format -> !format.isEnabled(stream))
+        .forEach(format -> format.drop(stream));
+  }
+
   @Override
   public void checkAvailable(StreamDescriptor stream) {
     enabled(stream).forEach(format -> format.checkAvailable(stream));
@@ -32,10 +39,7 @@ public record Tables(Storage storage, List<TableFormat> formats) implements Stre
 
   @Override
   public void update(StreamDescriptor stream) {
-    // A table that is left behind would come to name files that have been deleted.
-    formats.stream()
-        .filter(format -> !format.isEnabled(stream))
-        .forEach(format -> format.drop(stream));
+    dropSwitchedOff(stream);
     List<LakeTable> unused = open(stream);
   }
 

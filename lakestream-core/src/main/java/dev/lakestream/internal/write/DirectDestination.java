@@ -93,7 +93,7 @@ final class DirectDestination implements Destination {
       // A record that is on time proves that some copy counts; only a search says which.
       boolean settled = !record.isLate() && (baseOffset == null || record.baseOffset() == floor);
       Optional<Long> firstCopy =
-          settled ? Optional.of(record.baseOffset()) : findFirstCopy(index, record, floor);
+          settled ? Optional.of(record.baseOffset()) : findFirstCopy(index, record, floor, deadline);
       if (firstCopy.isPresent()) {
         if (baseOffset != null) {
           baseOffset.complete(firstCopy.get());
@@ -112,13 +112,25 @@ final class DirectDestination implements Destination {
     }
   }
 
-  private static Optional<Long> findFirstCopy(LogIndex index, IndexRecord record, long floor) {
+  /** Empty if no copy counts. Fails if a pause was so long that the log no longer tells. */
+  private static Optional<Long> findFirstCopy(
+      LogIndex index, IndexRecord record, long floor, long deadline) {
     Map<String, Long> firstCopies = new HashMap<>();
     index.searchAppends(
         floor,
         record.endOffset(),
-        append -> firstCopies.putIfAbsent(append.location(), append.baseOffset()));
-    return Optional.ofNullable(firstCopies.get(record.location()));
+        append -> {
+          if (append.createdMillis() <= deadline) {
+            firstCopies.putIfAbsent(append.location(), append.baseOffset());
+          }
+        });
+    Long firstCopy = firstCopies.get(record.location());
+    if (firstCopy == null && (firstCopies.containsKey("") || !record.isLate())) {
+      throw UNAVAILABLE.error(
+          "Cannot tell whether the last records for %s were appended: this process was held up for so long that the log no longer names the objects of that time. Writing them again may double them.",
+          index.log());
+    }
+    return Optional.ofNullable(firstCopy);
   }
 
   static LakestreamException alwaysLate(LogRef log) {

@@ -156,7 +156,6 @@ public final class Transactions {
                 }
               }
             });
-    writers.removeAbandonedSingles();
   }
 
   private void followDecision(PreparedCommit commit, StagingRecords.Staging staging) {

@@ -50,9 +50,14 @@ public final class WriteRemains {
     return stagingRecords.hasEnded(commit);
   }
 
-  /** The leased writes that hold a lease or a decision, after finishing those that nobody does. */
-  public Set<UUID> fetchUnfinishedWrites() {
+  /** Finishes the leased writes that no stream's staging records lead to any more. */
+  public void finishAbandonedWrites() {
     writers.finishAbandonedEpochs();
+    writers.removeAbandonedSingles();
+  }
+
+  /** The leased writes that hold a lease or a decision. */
+  public Set<UUID> fetchUnfinishedWrites() {
     return storage.retrying(writers::fetchUnfinished);
   }
 

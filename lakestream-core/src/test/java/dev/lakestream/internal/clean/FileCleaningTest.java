@@ -1,4 +1,9 @@
 package dev.lakestream.internal.clean;
+import dev.lakestream.internal.catalog.StreamDescriptor;
+import dev.lakestream.api.LakestreamException;
+import dev.lakestream.internal.write.WalWriter;
+import dev.lakestream.testing.TestWarehouse;
+import dev.lakestream.testing.ForwardingMetadataStore;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -287,5 +292,51 @@ class FileCleaningTest extends CleanTest {
         .catchUp(stream);
 
     assertThat(warehouse.indexRecords(stream, 0)).hasSize(4).noneMatch(IndexRecord::isWal);
+  }
+
+  @Test
+  void aTableThatAJobMadeAgainAfterItsFormatWasSwitchedOffGoesBeforeItsFiles() {
+    create("table.formats", "delta");
+    commitFiles(3);
+    StreamDescriptor old = stream;
+    stream = warehouse.sound().streams().setOptions(stream.id(), Map.of("table.formats", "none"));
+    materializer().catchUp(old);
+    assertThat(keys(stream.folder() + "/_delta_log")).isNotEmpty();
+
+    merge(warehouse.sound());
+    settle();
+
+    assertThat(keys("tables")).containsExactlyInAnyOrderElementsOf(dataFiles());
+  }
+
+  @Test
+  void aWriterThatSleepsUntilRetentionHasDeletedItsFirstCopyFailsAndWritesNoSecond() {
+    create("retention", "1 h", "table.retention", "1 h");
+    AtomicBoolean asleep = new AtomicBoolean(true);
+    Warehouse sleepy =
+        warehouse.throughMetadata(
+            store ->
+                new ForwardingMetadataStore(store) {
+                  @Override
+                  public Entry append(Key prefix, byte[] value, long... deltas) {
+                    if (asleep.getAndSet(false)) {
+                      super.append(prefix, value, deltas);
+                      materializer().compactAll(stream);
+                      for (int hour = 0; hour < 5; hour++) {
+                        warehouse.clock.advance(Duration.ofHours(1));
+                        materializer().applyRetention(stream);
+                      }
+                    }
+                    return super.append(prefix, value, deltas);
+                  }
+                });
+
+    try (WalWriter writer = WalWriter.direct(sleepy.storage(), stream, Duration.ofHours(1))) {
+      TestWarehouse.append(writer, 0, value(0));
+      assertFails(LakestreamException.Kind.UNAVAILABLE, writer::flush, "Cannot tell whether");
+    }
+
+    assertThat(warehouse.indexRecords(stream, 0))
+        .noneMatch(record -> record.compacted() == null && !record.isLate());
   }
 }

@@ -213,4 +213,19 @@ class StagedCleaningTest extends CleanTest {
       return writer.finish();
     }
   }
+
+  @Test
+  void aDecidedWriteWhoseOnlyStreamWasDroppedLeavesNothing() {
+    LeasedWrite write =
+        without(WriteRemains.WRITE_MANIFESTS).transactions().begin(null, List.of(stream.ref()));
+    List<StagedOutput> outputs = List.of(upload(write, 0));
+    assertFails(
+        LakestreamException.Kind.UNAVAILABLE, () -> write.commit(0, outputs), "is committed");
+    warehouse.sound().streams().drop(stream.id());
+
+    settle();
+
+    assertThat(keys(WriteRemains.WRITE_MANIFESTS)).isEmpty();
+    assertThat(recordPaths()).noneMatch(path -> path.startsWith("/lakestream/writes"));
+  }
 }

@@ -126,6 +126,7 @@ class LeasedWriteTest extends WarehouseTest {
     warehouse.clock.advance(pause);
     transactions.finishAbandoned(left.ref());
     transactions.finishAbandoned(right.ref());
+ new WriteRemains(warehouse.storage(), warehouse.sound().streams()).finishAbandonedWrites();
   }
 
   private void assertBothHold(List<String> values) {
