@@ -52,15 +52,29 @@ public final class KnownStreams {
     return find(ref).orElseThrow(() -> dropped(ref));
   }
 
-  /** Gives one that is being dropped too. */
+  /**
+   * Gives one that is being dropped too, and is empty only if the drop is on record. Callers pass
+   * over a dropped stream, which a run of old answers must never make them do.
+   */
   Optional<StreamDescriptor> find(StreamRef ref) {
-    return storage.insist(
-        () ->
-            records
-                .find(OwnedStreams.key(ref.id()))
-                .map(Documents.Stored::value)
-                .filter(stream -> stream.ref().equals(ref)),
-        found -> found.isPresent() || wasDropped(ref));
+    Sighting last = storage.insist(() -> look(ref), Sighting::isConclusive);
+    if (!last.isConclusive()) {
+      throw NOT_FOUND.error(
+          "The metadata store shows neither stream %s as this job or query knows it, nor its drop. If the state is from another warehouse, start without it. Otherwise try again.",
+          ref.id());
+    }
+    return last.stream();
+  }
+
+  private record Sighting(Optional<StreamDescriptor> stream, boolean isConclusive) {}
+
+  private Sighting look(StreamRef ref) {
+    Optional<StreamDescriptor> found =
+        records
+            .find(OwnedStreams.key(ref.id()))
+            .map(Documents.Stored::value)
+            .filter(stream -> stream.ref().equals(ref));
+    return new Sighting(found, found.isPresent() || wasDropped(ref));
   }
 
   /** Changes the record by compare-and-set. {@code step} may be given its own earlier result. */

@@ -1,4 +1,5 @@
 package dev.lakestream.internal.limit;
+import java.io.ByteArrayInputStream;
 
 import java.io.IOException;
 import java.io.InputStream;
@@ -34,10 +35,15 @@ public final class Inflation {
     }
   }
 
-  /** Reads to the end, and keeps nothing. */
-  public static void check(Source source, Limit limit) throws IOException {
+  /** Reads to the end. The result gives the same bytes, and holds them only if they are few. */
+  public static Source checked(Source source, Limit limit) throws IOException {
     try (InputStream in = source.open()) {
-      count(in, 0, limit);
+      byte[] start = in.readNBytes(SMALL_BYTES);
+      if (start.length < SMALL_BYTES) {
+        return () -> new ByteArrayInputStream(start);
+      }
+      count(in, start.length, limit);
+      return source;
     }
   }
 

@@ -56,8 +56,7 @@ public record UrsaFile(String key, long lastOffset) {
     String companion = key.replaceFirst("\\.parquet$", ".index");
     byte[] bytes = objects.get(companion);
     Inflation.Source content = () -> new GZIPInputStream(new ByteArrayInputStream(bytes));
-    try (DataInputStream in = new DataInputStream(content.open())) {
-      Inflation.check(content, Limit.MANIFEST_BYTES);
+    try (DataInputStream in = new DataInputStream(Inflation.checked(content, Limit.MANIFEST_BYTES).open())) {
       for (int length = in.readInt(); length != END_OF_BLOCKS; length = in.readInt()) {
         in.skipNBytes(length);
       }

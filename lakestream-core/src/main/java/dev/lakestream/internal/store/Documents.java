@@ -74,7 +74,11 @@ public final class Documents<T extends Record> {
   }
 
   private Stored<T> parse(MetadataStore.Entry entry) {
-    T value = StoredJson.read(entry.value(), type, "metadata record " + entry.key().path());
+    T value =
+        ParsedRecords.recall(
+            entry.value(),
+            type,
+            () -> StoredJson.read(entry.value(), type, "metadata record " + entry.key().path()));
     return new Stored<>(entry.key(), value, entry.version());
   }
 }

@@ -50,10 +50,10 @@ public final class Manifests {
 
   /** {@code source} says where the bytes are from, for errors. */
   public static <T extends Record> T parse(byte[] bytes, Class<T> type, String source) {
-    Inflation.Source json = () -> new GZIPInputStream(new ByteArrayInputStream(bytes));
+    Inflation.Source json;
     try {
       // First the checksum, so that damage is never taken for a newer version.
-      Inflation.check(json, Limit.MANIFEST_BYTES);
+      json = Inflation.checked(() -> new GZIPInputStream(new ByteArrayInputStream(bytes)), Limit.MANIFEST_BYTES);
     } catch (IOException e) {
       throw StoredJson.damaged(e, source, e.getMessage());
     }

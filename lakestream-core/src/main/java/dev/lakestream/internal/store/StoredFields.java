@@ -59,8 +59,13 @@ final class StoredFields {
   private static void check(Field field, @Nullable Object value) {
     if (value == null) {
       throw wrong(field, "a null");
-    } else if (value instanceof Number number && number.longValue() < 0 && !field.signed()) {
-      throw wrong(field, "the negative number " + number);
+    } else if (value instanceof Number number) {
+      if (number.longValue() < 0 && !field.signed()) {
+        throw wrong(field, "the negative number " + number);
+      }
+    } else if (value instanceof String) {
+      // Most values are, and failing a test for an interface is slow.
+      return;
     } else if (value instanceof Record nested) {
       check(nested);
     } else if (value instanceof Collection<?> items) {

@@ -175,8 +175,7 @@ final class WriterRecords {
   private Optional<CommitFinisher> finisherOf(PreparedCommit commit) {
     Optional<StreamDescriptor> stream = storage.retrying(() -> streams.find(commit.stream()));
     if (stream.isEmpty()) {
-      // A dropped stream must not hold up the others. If the read was stale, this mark keeps the
-      // transaction from being given up, and it is finished later.
+      // A dropped stream must not hold up the others. The driver asks for this mark in each.
       stagingRecords.decideLeased(commit);
     }
     return stream.map(
