@@ -81,8 +81,7 @@ final class StreamFiles {
     icebergFiles.values().forEach(files -> unreferenced.addAll(beyondCommitting(files)));
     unreferenced.removeIf(object -> named.contains(object.key()));
     new Sightings(pass, stream.incarnation() + "/files")
-        .collect(
-            unreferenced, due -> prove(due, Set.copyOf(dataFiles), last.entry()));
+        .collect(unreferenced, due -> prove(due, Set.copyOf(dataFiles), last.entry()));
   }
 
   private NavigableMap<Long, CompactedRange> fetchRanges(LogRef log) {

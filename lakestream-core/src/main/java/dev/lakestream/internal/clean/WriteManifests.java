@@ -24,7 +24,7 @@ final class WriteManifests {
 
   void cleanWrites() {
     remains.finishAbandonedWrites();
- List<Listed> manifests = layout.writeManifests();
+    List<Listed> manifests = layout.writeManifests();
     Set<UUID> unfinished = manifests.isEmpty() ? Set.of() : remains.fetchUnfinishedWrites();
     new Sightings(pass, "writes")
         .collect(

@@ -125,8 +125,19 @@ public final class IcebergTables implements TableFormat {
   private boolean hasTable(StreamDescriptor stream, TableRole role) {
     try {
       return belongsTo(stream, load(stream, role));
+    } catch (StillbornTableException e) {
+      return true;
     } catch (NoSuchTableException | OutsideWarehouseException e) {
       return false;
+    }
+  }
+
+  private boolean isStillborn(StreamDescriptor stream, TableRole role) {
+    try {
+      load(stream, role);
+      return false;
+    } catch (NoSuchTableException e) {
+      return e instanceof StillbornTableException;
     }
   }
 
@@ -140,6 +151,8 @@ public final class IcebergTables implements TableFormat {
         return leftOver.get();
       }
       checkOurs(stream, role, leftOver.get());
+      catalog.get().dropTable(identifier, false);
+    } else if (isStillborn(stream, role)) {
       catalog.get().dropTable(identifier, false);
     }
     createNamespace(identifier.namespace());
@@ -206,7 +219,10 @@ public final class IcebergTables implements TableFormat {
   }
 
   private Table load(StreamDescriptor stream, TableRole role) {
-    Table table = catalog.get().loadTable(identifier(stream, role));
+    Table table =
+        StillbornTableException.load(
+            storage.objects().uri("tables"),
+            () -> catalog.get().loadTable(identifier(stream, role)));
     TableFormat.checkVersion(table.properties(), "the Iceberg table " + identifier(stream, role));
     return table;
   }

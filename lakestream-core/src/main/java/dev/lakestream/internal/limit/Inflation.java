@@ -1,6 +1,6 @@
 package dev.lakestream.internal.limit;
-import java.io.ByteArrayInputStream;
 
+import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 

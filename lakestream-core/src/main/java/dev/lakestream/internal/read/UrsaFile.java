@@ -56,7 +56,8 @@ public record UrsaFile(String key, long lastOffset) {
     String companion = key.replaceFirst("\\.parquet$", ".index");
     byte[] bytes = objects.get(companion);
     Inflation.Source content = () -> new GZIPInputStream(new ByteArrayInputStream(bytes));
-    try (DataInputStream in = new DataInputStream(Inflation.checked(content, Limit.MANIFEST_BYTES).open())) {
+    try (DataInputStream in =
+        new DataInputStream(Inflation.checked(content, Limit.MANIFEST_BYTES).open())) {
       for (int length = in.readInt(); length != END_OF_BLOCKS; length = in.readInt()) {
         in.skipNBytes(length);
       }

@@ -53,7 +53,9 @@ public final class Manifests {
     Inflation.Source json;
     try {
       // First the checksum, so that damage is never taken for a newer version.
-      json = Inflation.checked(() -> new GZIPInputStream(new ByteArrayInputStream(bytes)), Limit.MANIFEST_BYTES);
+      json =
+          Inflation.checked(
+              () -> new GZIPInputStream(new ByteArrayInputStream(bytes)), Limit.MANIFEST_BYTES);
     } catch (IOException e) {
       throw StoredJson.damaged(e, source, e.getMessage());
     }

@@ -8,8 +8,8 @@ import java.util.zip.CRC32C;
 
 /**
  * Remembers what recent metadata records parsed to. Most reads are polls that find a record
- * unchanged, and checking a stream's costs far more than fetching it. It goes by the bytes alone, so
- * it cannot be stale.
+ * unchanged, and checking a stream's costs far more than fetching it. It goes by the bytes alone,
+ * so it cannot be stale.
  */
 final class ParsedRecords {
   private static final AtomicReferenceArray<SoftReference<Parsed>> SLOTS =

@@ -93,7 +93,9 @@ final class DirectDestination implements Destination {
       // A record that is on time proves that some copy counts; only a search says which.
       boolean settled = !record.isLate() && (baseOffset == null || record.baseOffset() == floor);
       Optional<Long> firstCopy =
-          settled ? Optional.of(record.baseOffset()) : findFirstCopy(index, record, floor, deadline);
+          settled
+              ? Optional.of(record.baseOffset())
+              : findFirstCopy(index, record, floor, deadline);
       if (firstCopy.isPresent()) {
         if (baseOffset != null) {
           baseOffset.complete(firstCopy.get());

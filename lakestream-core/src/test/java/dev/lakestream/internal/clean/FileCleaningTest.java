@@ -1,12 +1,9 @@
 package dev.lakestream.internal.clean;
-import dev.lakestream.internal.catalog.StreamDescriptor;
-import dev.lakestream.api.LakestreamException;
-import dev.lakestream.internal.write.WalWriter;
-import dev.lakestream.testing.TestWarehouse;
-import dev.lakestream.testing.ForwardingMetadataStore;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.lakestream.api.LakestreamException;
+import dev.lakestream.internal.catalog.StreamDescriptor;
 import dev.lakestream.internal.compact.Materializer;
 import dev.lakestream.internal.compact.MergePlanner;
 import dev.lakestream.internal.compact.Merger;
@@ -20,8 +17,11 @@ import dev.lakestream.internal.log.IndexRecord;
 import dev.lakestream.internal.store.Key;
 import dev.lakestream.internal.store.ObjectStore;
 import dev.lakestream.internal.warehouse.Warehouse;
+import dev.lakestream.internal.write.WalWriter;
+import dev.lakestream.testing.ForwardingMetadataStore;
 import dev.lakestream.testing.ForwardingObjectStore;
 import dev.lakestream.testing.LaggingMetadataStore;
+import dev.lakestream.testing.TestWarehouse;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;

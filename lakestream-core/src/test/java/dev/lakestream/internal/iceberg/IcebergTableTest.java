@@ -12,8 +12,12 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.Stream;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.FileScanTask;
+import org.apache.iceberg.HasTableOperations;
+import org.apache.iceberg.Schema;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.Table;
+import org.apache.iceberg.TableProperties;
+import org.apache.iceberg.catalog.Namespace;
 import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.expressions.Expression;
 import org.apache.iceberg.expressions.Expressions;
@@ -116,5 +120,36 @@ class IcebergTableTest extends WarehouseTest {
     warehouse.iceberg().dropTable(TableIdentifier.of("default", "orders"), false);
     warehouse.sound().materializer().catchUp(stream);
     assertThat(warehouse.tableColumn("orders", "id")).containsExactlyInAnyOrder(1, 2, 3);
+  }
+
+  @Test
+  void aCreationThatLandsAfterItsFileWasCleanedIsReplaced() {
+    plantStillbornTable();
+    writeAndCompact(0, 1);
+    assertThat(warehouse.tableColumn("orders", "id")).containsExactly(1);
+  }
+
+  @Test
+  void aCreationThatLandsAfterItsFileWasCleanedIsDroppedWithTheStream() {
+    plantStillbornTable();
+    warehouse.api().dropStream(stream.id());
+    assertThat(warehouse.iceberg().listTables(Namespace.of("default"))).isEmpty();
+  }
+
+  private void plantStillbornTable() {
+    TableIdentifier name = TableIdentifier.of("default", "orders");
+    warehouse.iceberg().dropTable(name, false);
+    Table table =
+        warehouse
+            .iceberg()
+            .buildTable(name, new Schema())
+            .withProperty(
+                TableProperties.WRITE_METADATA_LOCATION,
+                warehouse.storage().objects().uri(stream.folder() + "/_iceberg"))
+            .withLocation(warehouse.storage().objects().uri(stream.folder()))
+            .create();
+    table
+        .io()
+        .deleteFile(((HasTableOperations) table).operations().current().metadataFileLocation());
   }
 }

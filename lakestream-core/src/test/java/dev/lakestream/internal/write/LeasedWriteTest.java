@@ -126,7 +126,7 @@ class LeasedWriteTest extends WarehouseTest {
     warehouse.clock.advance(pause);
     transactions.finishAbandoned(left.ref());
     transactions.finishAbandoned(right.ref());
- new WriteRemains(warehouse.storage(), warehouse.sound().streams()).finishAbandonedWrites();
+    new WriteRemains(warehouse.storage(), warehouse.sound().streams()).finishAbandonedWrites();
   }
 
   private void assertBothHold(List<String> values) {
@@ -377,6 +377,36 @@ class LeasedWriteTest extends WarehouseTest {
     next.commit(1, List.of(task(next, left, "b")));
 
     assertThat(warehouse.values(left, 0)).containsExactly("a", "b");
+  }
+
+  @Test
+  void oldAnswersThatHideAStreamNeverPassForItsDrop() {
+    Transactions driver =
+        warehouse
+            .throughMetadata(
+                store ->
+                    new ForwardingMetadataStore(store) {
+                      @Override
+                      public Optional<Entry> get(Key key) {
+                        return key.path().endsWith("/default/right") && isPledged()
+                            ? Optional.empty()
+                            : super.get(key);
+                      }
+                    })
+            .transactions();
+
+    assertFails(
+        NOT_FOUND,
+        () -> writeToBoth(driver, QUERY, 0, "a"),
+        "not all of it is visible",
+        "nor its drop");
+
+    writeToBoth(transactions, QUERY, 1, "b");
+    assertThat(warehouse.values(right, 0)).containsExactly("a", "b");
+  }
+
+  private boolean isPledged() {
+    return !warehouse.storage().objects().list(WriteRemains.WRITE_MANIFESTS).isEmpty();
   }
 
   @Test

@@ -3,7 +3,9 @@ package dev.lakestream.simulation.stores;
 import dev.lakestream.internal.store.Key;
 import dev.lakestream.internal.store.MetadataStore;
 import dev.lakestream.simulation.runtime.Node;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Random;
 import java.util.function.Consumer;
@@ -26,6 +28,7 @@ public final class RemoteMetadata implements MetadataStore {
   private int staleReadsLeft;
   private int longestStaleRun;
   private int staleRun;
+  private final Map<Key, Integer> staleRunsByKey = new HashMap<>();
 
   /**
    * @param firstMoment no stale read is older
@@ -45,7 +48,7 @@ public final class RemoteMetadata implements MetadataStore {
     this.afterWrite = afterWrite;
   }
 
-  /** The most stale answers that it has had in a row. */
+  /** The most stale answers that it has had in a row, in all or about one record. */
   public int longestStaleRun() {
     return longestStaleRun;
   }
@@ -129,13 +132,14 @@ public final class RemoteMetadata implements MetadataStore {
           }
           if (staleReadsLeft == 0) {
             staleRun = 0;
-            return request.apply(store);
           }
-          if (!call.kind().endsWith(deposedSuffix)) {
+          if (staleReadsLeft == 0 || !call.kind().endsWith(deposedSuffix)) {
+            staleRunsByKey.remove(key);
             return request.apply(store);
           }
           staleReadsLeft--;
-          longestStaleRun = Math.max(longestStaleRun, ++staleRun);
+          int ofKey = staleRunsByKey.merge(key, 1, Integer::sum);
+          longestStaleRun = Math.max(longestStaleRun, Math.max(++staleRun, ofKey));
           return request.apply(deposed);
         });
   }
