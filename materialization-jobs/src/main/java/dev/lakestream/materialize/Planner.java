@@ -68,10 +68,16 @@ final class Planner {
         .keySet()
         .retainAll(found.stream().map(StreamDescriptor::ref).collect(Collectors.toSet()));
     for (StreamDescriptor stream : found) {
-      long pause = stream.option(StreamOptions.FRESHNESS).toMillis() / PLANS_PER_FRESHNESS;
       streams.computeIfAbsent(stream.ref(), ref -> new Planned(warehouse, ref)).pauseMillis =
-          Math.min(pause, LONGEST_PLAN_PAUSE_MILLIS);
+          pauseMillis(stream);
     }
+  }
+
+  /** The time between two looks at the stream. */
+  static long pauseMillis(StreamDescriptor stream) {
+    return Math.min(
+        stream.option(StreamOptions.FRESHNESS).toMillis() / PLANS_PER_FRESHNESS,
+        LONGEST_PLAN_PAUSE_MILLIS);
   }
 
   /** Plans, once, all that the streams hold. The committer makes up for any that fail. */

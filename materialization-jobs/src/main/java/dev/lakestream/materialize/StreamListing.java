@@ -9,7 +9,10 @@ import java.util.Optional;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Lists a job's streams again and again: the more there are, the less often. For one thread. */
+/**
+ * Lists a job's streams again and again: the more there are, and the less fresh their tables need
+ * be, the less often. For one thread.
+ */
 final class StreamListing {
   private static final Logger LOG = LoggerFactory.getLogger(StreamListing.class);
   private static final long MILLIS_PER_STREAM = 10;
@@ -29,7 +32,9 @@ final class StreamListing {
     }
     try {
       List<StreamDescriptor> streams = scope.find(warehouse);
-      backoff = new Backoff(0, storage.now() + streams.size() * MILLIS_PER_STREAM);
+      long shortest = streams.stream().mapToLong(Planner::pauseMillis).min().orElse(0);
+      backoff =
+          new Backoff(0, storage.now() + Math.max(shortest, streams.size() * MILLIS_PER_STREAM));
       return Optional.of(streams);
     } catch (LakestreamException e) {
       if (!Worker.isCancelled()) {

@@ -62,11 +62,21 @@ public final class CompactionPlanner {
 
   private List<CompactionTask> plan(
       StreamDescriptor stream, JournalEntry journal, long dueBefore, int mostPerLog) {
-    List<CompactionTask> tasks = new ArrayList<>();
-    for (LogRef log : stream.logs()) {
-      NavigableSet<Long> bounds = boundsFrom(log, journal.compactedOffset(log.logId()));
-      tasks.addAll(cut(stream, log, bounds.last(), dueBefore, mostPerLog - (bounds.size() - 1)));
-    }
+    List<NavigableSet<Long>> bounds =
+        stream.logs().stream()
+            .map(log -> boundsFrom(log, journal.compactedOffset(log.logId())))
+            .toList();
+    List<CompactionTask> tasks =
+        storage
+            .inParallel(
+                stream.logs(),
+                log -> {
+                  NavigableSet<Long> own = bounds.get(log.partition());
+                  return cut(stream, log, own.last(), dueBefore, mostPerLog - (own.size() - 1));
+                })
+            .stream()
+            .flatMap(List::stream)
+            .toList();
     // Only now: if planning fails, no task was handed out.
     tasks.forEach(
         task ->

@@ -48,12 +48,18 @@ public final class MergePlanner {
   /** The merges that are due. They are planned again until they are committed. */
   public List<MergeTask> plan(StreamDescriptor stream) {
     JournalEntry journal = new Journal(storage, stream.ref()).fetchLast();
+    List<List<List<IndexRecord>>> groupsByPartition =
+        storage.inParallel(
+            stream.logs(),
+            log ->
+                group(
+                    stream,
+                    log,
+                    Math.max(journal.tableStart(log.logId()), doneBelow.getOrDefault(log.logId(), 0L)),
+                    journal.compactedOffset(log.logId())));
     List<MergeTask> tasks = new ArrayList<>();
     for (LogRef log : stream.logs()) {
-      long from =
-          Math.max(journal.tableStart(log.logId()), doneBelow.getOrDefault(log.logId(), 0L));
-      List<List<IndexRecord>> groups =
-          group(stream, log, from, journal.compactedOffset(log.logId()));
+      List<List<IndexRecord>> groups = groupsByPartition.get(log.partition());
       boolean done = true;
       for (int i = 0; i < groups.size(); i++) {
         List<IndexRecord> group = groups.get(i);

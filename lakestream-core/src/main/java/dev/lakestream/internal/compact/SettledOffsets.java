@@ -1,5 +1,6 @@
 package dev.lakestream.internal.compact;
 
+import java.util.List;
 import static java.util.Objects.requireNonNull;
 
 import dev.lakestream.internal.catalog.StreamDescriptor;
@@ -65,14 +66,16 @@ final class SettledOffsets {
     Map<Integer, Long> staged = StagingFloors.fetch(storage, stream.ref());
     Map<Integer, Long> seen = new TreeMap<>();
     Map<Integer, Long> settled = new TreeMap<>(before.settled());
-    compacted.forEach(
-        (partition, offset) -> {
-          long lowest =
-              Math.min(staged.getOrDefault(partition, offset), lowestFloor(partition, offset));
-          seen.put(partition, lowest);
-          settled.merge(
-              partition, Math.min(lowest, before.seen().getOrDefault(partition, 0L)), Math::max);
-        });
+    List<Map.Entry<Integer, Long>> logs = List.copyOf(compacted.entrySet());
+    List<Long> floors = storage.inParallel(logs, log -> lowestFloor(log.getKey(), log.getValue()));
+    for (int i = 0; i < logs.size(); i++) {
+      int partition = logs.get(i).getKey();
+      long offset = logs.get(i).getValue();
+      long lowest = Math.min(staged.getOrDefault(partition, offset), floors.get(i));
+      seen.put(partition, lowest);
+      settled.merge(
+          partition, Math.min(lowest, before.seen().getOrDefault(partition, 0L)), Math::max);
+    }
     long version = stored.map(Documents.Stored::version).orElse(MetadataStore.ABSENT);
     states.swap(key(), new State(settled, seen, storage.now()), version);
     return settled;

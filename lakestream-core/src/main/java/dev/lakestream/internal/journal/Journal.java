@@ -62,7 +62,10 @@ public final class Journal {
   }
 
   public Keyed fetchHead() {
-    String key = heads.find(headKey()).map(head -> head.value().entry()).orElse(null);
+    return recall(findLastKey().orElse(null));
+  }
+
+  private Keyed recall(@Nullable String key) {
     Keyed head = lastFetched;
     if (head == null || !head.key().equals(key)) {
       head = new Keyed(key == null ? "" : key, newest(key));
@@ -157,7 +160,7 @@ public final class Journal {
     while (true) {
       Optional<Documents.Stored<Head>> head = heads.find(headKey());
       String lastKey = head.map(stored -> stored.value().entry()).orElse(null);
-      JournalEntry last = newest(lastKey);
+      JournalEntry last = recall(lastKey).entry();
       Change change = propose.apply(last);
       long version = head.map(Documents.Stored::version).orElse(MetadataStore.ABSENT);
       JournalEntry next = change == null ? last : last.next(lastKey, change, sweptBefore);

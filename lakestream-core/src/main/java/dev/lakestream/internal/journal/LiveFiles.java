@@ -6,7 +6,6 @@ import dev.lakestream.internal.log.CompactedExtras;
 import dev.lakestream.internal.log.CompactedRange;
 import dev.lakestream.internal.log.IndexRecord;
 import dev.lakestream.internal.log.LogIndex;
-import dev.lakestream.internal.log.LogRef;
 import dev.lakestream.internal.store.Storage;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -25,23 +24,25 @@ public record LiveFiles(long position, List<CompactedRange> inTables) {
       throw changing(stream);
     }
     List<CompactedRange> ranges = new ArrayList<>();
-    for (LogRef log : stream.logs()) {
-      LogIndex index = new LogIndex(storage, log);
-      List<CompactedRange> own = new ArrayList<>();
-      for (IndexRecord record :
-          index
-              .recordsForUpkeep(last.tableStart(log.logId()), last.compactedOffset(log.logId()))
-              .toList()) {
+    for (List<IndexRecord> records :
+        storage.inParallel(
+            stream.logs(),
+            log ->
+                new LogIndex(storage, log)
+                    .recordsForUpkeep(last.tableStart(log.logId()), last.compactedOffset(log.logId()))
+                    .toList())) {
+      for (IndexRecord record : records) {
         CompactedExtras compacted = record.compacted();
         if (compacted == null || compacted.journalPosition() > last.position()) {
           throw changing(stream);
         }
-        own.add(compacted.range());
+        ranges.add(compacted.range());
       }
-      if (storage.inParallel(own, index::confirm).contains(false)) {
-        throw changing(stream);
-      }
-      ranges.addAll(own);
+    }
+    if (storage
+        .inParallel(ranges, range -> new LogIndex(storage, range.log(stream.id())).confirm(range))
+        .contains(false)) {
+      throw changing(stream);
     }
     return new LiveFiles(last.position(), ranges);
   }

@@ -1,5 +1,7 @@
 package dev.lakestream.internal.journal;
 
+import java.util.stream.Collectors;
+import java.util.Optional;
 import static java.util.Objects.requireNonNull;
 
 import dev.lakestream.api.LakestreamException;
@@ -35,7 +37,7 @@ public final class Removals {
     }
     JournalEntry vouched = journal.fetchLast();
     new IndexFollower(storage).follow(stream, journal, vouched);
-    List<Removal> live = removals.stream().filter(this::isInIndex).toList();
+    List<Removal> live = keepThoseInIndex(removals);
     journal.advance(
         last -> {
           if (last.position() < vouched.position()) {
@@ -62,9 +64,17 @@ public final class Removals {
         0);
   }
 
-  private boolean isInIndex(Removal removal) {
-    LogIndex index = new LogIndex(storage, removal.first().log(stream.id()));
-    return !storage.inParallel(removal.removed(), index::confirm).contains(false);
+  private List<Removal> keepThoseInIndex(List<Removal> removals) {
+    Set<CompactedRange> confirmed =
+        storage
+            .inParallel(
+                removals.stream().flatMap(removal -> removal.removed().stream()).distinct().toList(),
+                range ->
+                    Optional.of(range).filter(new LogIndex(storage, range.log(stream.id()))::confirm))
+            .stream()
+            .flatMap(Optional::stream)
+            .collect(Collectors.toSet());
+    return removals.stream().filter(removal -> confirmed.containsAll(removal.removed())).toList();
   }
 
   private static boolean fits(Change.Kind kind, Removal removal, JournalEntry last) {

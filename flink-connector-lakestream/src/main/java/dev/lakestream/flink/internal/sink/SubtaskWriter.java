@@ -27,6 +27,7 @@ final class SubtaskWriter<T>
   private final Router<T> router;
   private final Counter errors;
   private final Protocol protocol;
+  private final BackgroundCommits commits;
   private List<PreparedCommit> superseded;
 
   SubtaskWriter(
@@ -56,6 +57,7 @@ final class SubtaskWriter<T>
     this.router =
         new Router<>(
             warehouse, config, start.namedStreams(), encoding, buffer == null ? writers : buffer);
+    this.commits = new BackgroundCommits(context.getMailboxExecutor());
     this.errors = metrics.getNumRecordsOutErrorsCounter();
     metrics.gauge("numStoreRetries", warehouse.storage().objects()::retries);
     router.open(context.asSerializationSchemaInitializationContext(), context.getTaskInfo());
@@ -92,6 +94,9 @@ final class SubtaskWriter<T>
       errors.inc();
       throw e;
     }
+    if (endOfInput) {
+      commits.endInput();
+    }
   }
 
   @Override
@@ -105,13 +110,15 @@ final class SubtaskWriter<T>
 
   @Override
   public List<WriterState> snapshotState(long checkpointId) {
+    commits.holdSnapshot();
     return List.of(new WriterState(start.lineage(), writers.nextSequence(), start.namedStreams()));
   }
 
   @Override
   public void close() {
     try (warehouse;
-        writers) {
+        writers;
+        commits) {
       router.close();
     }
   }

@@ -53,6 +53,13 @@ final class TransactionCommitter implements Committer<Committable> {
         byDecision.computeIfAbsent(decision, name -> new ArrayList<>()).add(commit);
       }
     }
+    BackgroundCommits.run(() -> commit(byStream, byDecision, superseded));
+  }
+
+  private void commit(
+      Map<StreamRef, List<PreparedCommit>> byStream,
+      Map<UUID, List<PreparedCommit>> byDecision,
+      List<PreparedCommit> superseded) {
     try {
       sideBySide.forEach(byStream.values(), commits -> commits.forEach(this::commitAlone));
       byDecision.forEach(warehouse.transactions()::commitOnce);
@@ -78,8 +85,9 @@ final class TransactionCommitter implements Committer<Committable> {
 
   @Override
   public void close() {
-    try (warehouse) {
-      sideBySide.close();
+    try (warehouse;
+        sideBySide) {
+      BackgroundCommits.finishAll();
     }
   }
 }

@@ -22,6 +22,7 @@ final class FaultySink extends RecordSink<Long> {
   static final AtomicBoolean FAIL_AFTER_COMMIT = new AtomicBoolean();
   static final AtomicLong FAIL_AT_ID = new AtomicLong();
   static final AtomicLong SERIALIZED = new AtomicLong();
+  static final AtomicLong ACCEPTED_COMMITS = new AtomicLong();
   static final Queue<SinkWriterMetricGroup> WRITER_METRICS = new ConcurrentLinkedQueue<>();
   private static final long serialVersionUID = 1L;
 
@@ -39,6 +40,7 @@ final class FaultySink extends RecordSink<Long> {
     FAIL_AFTER_COMMIT.set(false);
     FAIL_AT_ID.set(-1);
     SERIALIZED.set(0);
+    ACCEPTED_COMMITS.set(0);
     WRITER_METRICS.clear();
   }
 
@@ -58,6 +60,7 @@ final class FaultySink extends RecordSink<Long> {
           throws IOException, InterruptedException {
         failIf(FAIL_BEFORE_COMMIT.getAndSet(false));
         real.commit(requests);
+        ACCEPTED_COMMITS.addAndGet(requests.size());
         failIf(FAIL_AFTER_COMMIT.getAndSet(false));
       }
 

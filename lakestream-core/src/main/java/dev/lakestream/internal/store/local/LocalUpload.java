@@ -47,7 +47,10 @@ final class LocalUpload implements ObjectStore.Upload {
   public void write(byte[] source, int start, int length) {
     requireUnfinished();
     try {
-      buffered.write(source, start, length);
+      // The JDK copies each call into a new native buffer, which for a large one means page faults.
+      for (int done = 0; done < length; done += Math.min(BUFFER_BYTES, length - done)) {
+        buffered.write(source, start + done, Math.min(BUFFER_BYTES, length - done));
+      }
     } catch (IOException e) {
       throw abandon(e);
     }

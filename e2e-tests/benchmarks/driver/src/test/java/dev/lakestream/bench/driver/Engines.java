@@ -13,7 +13,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 
-/** One stack's Flink and Spark JVMs. Each starts when it is first needed, and serves every case. */
+/** One stack's Flink and Spark JVMs. Each starts when it is needed, also after a close. */
 final class Engines implements AutoCloseable {
   private final String stack;
   private final Settings settings;
@@ -104,5 +104,6 @@ final class Engines implements AutoCloseable {
   @Override
   public void close() {
     running.values().forEach(WorkerProcess::close);
+    running.clear();
   }
 }

@@ -10,6 +10,9 @@ import java.util.Map;
 
 /** Reads the clocks and counters around a stack's work in one engine. */
 final class Meter {
+  // One run would leave the stack with the shorter runs the colder JVM.
+  private static final long WARM_CPU_SECONDS = 45;
+
   interface Step {
     void run() throws Exception;
   }
@@ -27,9 +30,11 @@ final class Meter {
     this.engine = engine;
   }
 
-  /** Discards one run, and gives the median of the rest. */
+  /** Warms up, and gives the median of the runs after that. */
   Cost measure(String label, Settings settings, Run run) throws Exception {
-    show(label, "warm-up", run.run(true));
+    do {
+      show(label, "warm-up", run.run(true));
+    } while (engine.cpuSeconds() < settings.scaled(WARM_CPU_SECONDS, 0));
     boolean profiles = settings.profile && stack instanceof LakestreamStack;
     if (profiles) {
       engine.jvm().startProfile();

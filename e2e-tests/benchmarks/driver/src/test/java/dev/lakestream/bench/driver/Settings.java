@@ -18,7 +18,7 @@ final class Settings {
   @Option(
       names = "--runs",
       paramLabel = "N",
-      description = "Measured runs, after one to warm up. The figure is their median. Default: 3")
+      description = "Measured runs, after the warm-up. The figure is their median. Default: 3")
   int runs = 3;
 
   @Option(

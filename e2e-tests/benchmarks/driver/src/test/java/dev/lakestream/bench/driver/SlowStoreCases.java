@@ -11,15 +11,27 @@ final class SlowStoreCases {
 
   private SlowStoreCases() {}
 
+  /** A job's start and end are a fixed number of round trips, so they are given apart. */
   static Result throughput(Lab lab, Work.Kind kind) throws Exception {
     Cost fast = kind.measure(lab.withoutDelay());
     Cost slow = kind.measure(lab.withDelay());
-    return Result.of("records/s", slow.recordsPerSecond())
-        .toBeAbove("no delay", fast.recordsPerSecond())
+    double fastFixed = kind.measure(lab.withoutDelay().almostEmpty()).of(Cost.WALL);
+    double slowFixed = kind.measure(lab.withDelay().almostEmpty()).of(Cost.WALL);
+    long records = slow.events().count();
+    return Result.of("records/s", rate(records, slow.of(Cost.WALL) - slowFixed))
+        .toBeAbove("no delay", rate(records, fast.of(Cost.WALL) - fastFixed))
         .withGoal(0.8)
-        .with("records", slow.events().count())
+        .with("records", records)
+        .with("whole_job_ratio", fast.of(Cost.WALL) / slow.of(Cost.WALL))
         .with("ours_wall_s", slow.of(Cost.WALL))
-        .with("peer_wall_s", fast.of(Cost.WALL));
+        .with("ours_fixed_s", slowFixed)
+        .with("peer_wall_s", fast.of(Cost.WALL))
+        .with("peer_fixed_s", fastFixed);
+  }
+
+  /** At a small scale the records take less time than two runs differ by. */
+  private static double rate(long records, double seconds) {
+    return seconds > 0 ? records / seconds : Double.NaN;
   }
 
   static Result latency(Lab lab) throws Exception {

@@ -30,16 +30,27 @@ final class Work {
   final Stack stack;
   private final Lab lab;
   private final String side;
+  private final boolean isAlmostEmpty;
   private final Map<String, Cost> measured = new HashMap<>();
 
   Work(Lab lab, Stack stack, String side) {
+    this(lab, stack, side, false);
+  }
+
+  private Work(Lab lab, Stack stack, String side, boolean isAlmostEmpty) {
     this.lab = lab;
     this.stack = stack;
     this.side = side;
+    this.isAlmostEmpty = isAlmostEmpty;
+  }
+
+  /** The same jobs with one record for each subtask, which shows what starting and ending cost. */
+  Work almostEmpty() {
+    return new Work(lab, stack, side + "-empty", true);
   }
 
   Cost write() throws Exception {
-    Events events = lab.written(lab.settings.records(6_000_000));
+    Events events = lab.written(records(6_000_000));
     WorkerProcess engine = stack.engines.flink();
     Meter meter = new Meter(stack, engine);
     Calls.Flink flink = engine.as(Calls.Flink.class);
@@ -60,7 +71,7 @@ final class Work {
 
   /** The warm-up checks every byte. The other runs check ids and lengths, which costs far less. */
   Cost read(From from) throws Exception {
-    Events events = Events.first(lab.settings.records(24_000_000));
+    Events events = Events.first(records(24_000_000));
     WorkerProcess engine = stack.engines.flink();
     Meter meter = new Meter(stack, engine);
     Calls.Flink flink = engine.as(Calls.Flink.class);
@@ -82,7 +93,7 @@ final class Work {
 
   Cost query(Engine kind, From from) throws Exception {
     Events events =
-        Events.first(lab.settings.records(kind == Engine.FLINK ? 6_000_000 : 3_000_000));
+        Events.first(records(kind == Engine.FLINK ? 6_000_000 : 3_000_000));
     WorkerProcess engine = kind == Engine.FLINK ? stack.engines.flink() : stack.engines.spark();
     Meter meter = new Meter(stack, engine);
     Calls.Sql sql = engine.as(Calls.Sql.class);
@@ -99,7 +110,7 @@ final class Work {
   }
 
   Cost materialize() throws Exception {
-    Events events = Events.first(lab.settings.records(MATERIALIZED_RECORDS));
+    Events events = Events.first(records(MATERIALIZED_RECORDS));
     Meter meter = new Meter(stack, stack.engines.flink());
     return once(
         "materialize",
@@ -129,7 +140,11 @@ final class Work {
     return actual(from) == From.LOG ? stack.inLog(events) : stack.materialized(events);
   }
 
+  private long records(long full) {
+    return isAlmostEmpty ? 2 : lab.settings.records(full);
+  }
+
   private Duration shortestRun() {
-    return Duration.ofMillis(lab.settings.scaled(5_000, 0));
+    return Duration.ofMillis(isAlmostEmpty ? 0 : lab.settings.scaled(5_000, 0));
   }
 }

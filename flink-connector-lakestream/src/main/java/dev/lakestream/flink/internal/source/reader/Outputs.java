@@ -16,6 +16,7 @@ final class Outputs<T> {
   private final boolean batch;
   private final @Nullable IdlenessControls controls;
   private final Map<String, OfSplit> splits = new HashMap<>();
+  private @Nullable OfSplit lastUsed;
   private long elements;
   private long lastTimestamp = TimestampAssigner.NO_TIMESTAMP;
 
@@ -44,11 +45,15 @@ final class Outputs<T> {
   }
 
   OfSplit of(String split) {
-    return splits.computeIfAbsent(split, OfSplit::new);
+    if (lastUsed == null || !lastUsed.id.equals(split)) {
+      lastUsed = splits.computeIfAbsent(split, OfSplit::new);
+    }
+    return lastUsed;
   }
 
   void release(String split) {
     splits.remove(split);
+    lastUsed = null;
     main.releaseOutputForSplit(split);
   }
 

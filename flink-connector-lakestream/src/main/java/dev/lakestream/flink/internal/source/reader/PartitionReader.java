@@ -133,9 +133,12 @@ public final class PartitionReader<T> implements SourceReader<T, PartitionSplit>
   private void emit(SplitProgress<T> split, Outputs<T> out) throws IOException {
     Step<T> step = split.steps.element();
     if (step.hasRecord()) {
-      metrics.recordsIn.inc();
       try {
-        split.moveTo(step.emit(out.of(split.id)));
+        // A streaming task must be free between any two records, for checkpoints and alignment.
+        do {
+          metrics.recordsIn.inc();
+          split.moveTo(step.emit(out.of(split.id)));
+        } while (out.isBatch() && step.hasRecord() && out.elements() < settings.limit());
       } catch (LakestreamException e) {
         metrics.errors.inc();
         throw e;
