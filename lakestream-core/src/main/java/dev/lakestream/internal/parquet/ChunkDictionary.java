@@ -22,6 +22,7 @@ final class ChunkDictionary {
 
   private static final long GOLDEN_RATIO = 0x9e3779b97f4a7c15L;
   private static final int FULL = -1;
+  private static final int LEAST_SAMPLE = 1024;
 
   private final PrimitiveType type;
   private final PlainValues entries;
@@ -50,17 +51,18 @@ final class ChunkDictionary {
   }
 
   /**
-   * Returns null if the dictionary would grow too large, or saves nothing on the first page. It
-   * must then be given no more pages.
+   * Returns null if the dictionary would grow too large, or saves nothing on the first page, or if
+   * a quarter of that page passes with no repeat. It must then be given no more pages.
    */
   @Nullable Ids encode(PlainValues page) throws IOException {
     pages++;
     PlainValues distinct = new PlainValues(type);
     int[] ids = new int[page.count()];
+    int hopelessId = Math.max(LEAST_SAMPLE, ids.length / 4);
     for (int i = 0, at = 0; i < ids.length; i++) {
       int length = page.lengthAt(at);
       int id = idOf(page.array(), at, length);
-      if (id == FULL) {
+      if (id == FULL || (id == hopelessId && pages == 1 && id == i)) {
         return null;
       } else if (lastPageOf[id] != pages) {
         lastPageOf[id] = pages;

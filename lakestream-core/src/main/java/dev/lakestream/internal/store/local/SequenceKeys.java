@@ -4,11 +4,12 @@ import static dev.lakestream.api.LakestreamException.Kind.CORRUPT;
 
 import dev.lakestream.internal.store.Key;
 import java.util.Arrays;
-import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
 /** The arithmetic of sequence keys: a prefix, then a dash and 20 digits for each number. */
 final class SequenceKeys {
+  private static final int DIGITS = 20;
+
   private SequenceKeys() {}
 
   static void requireValid(Key prefix, long[] deltas) {
@@ -33,7 +34,8 @@ final class SequenceKeys {
     StringBuilder path = new StringBuilder(prefix.path());
     for (int i = 0; i < deltas.length; i++) {
       long number = Math.addExact(i < numbers.length ? numbers[i] : 0, deltas[i]);
-      path.append(String.format(Locale.ROOT, "-%020d", number));
+      String digits = Long.toString(number);
+      path.append('-').append("0".repeat(DIGITS - digits.length())).append(digits);
     }
     return new Key(path.toString(), prefix.partitionKey());
   }

@@ -19,6 +19,7 @@ import org.sqlite.SQLiteErrorCode;
 /** One durable connection to an SQLite file. Threads take turns on it. */
 final class SqliteConnection implements AutoCloseable {
   private static final Duration BUSY_TIMEOUT = Duration.ofMinutes(2);
+  private static final int BUSY_PAGES = 8192;
 
   interface Work<T> {
     T run() throws SQLException;
@@ -61,6 +62,9 @@ final class SqliteConnection implements AutoCloseable {
           throw new SQLException("its file system does not support SQLite's write-ahead log");
         }
         update("PRAGMA synchronous = FULL");
+        // Each log's end is a page of its own. Both defaults are too small for a thousand of them.
+        update("PRAGMA cache_size = " + BUSY_PAGES);
+        query("PRAGMA wal_autocheckpoint = " + BUSY_PAGES, row -> row.getInt(1));
         return;
       } catch (SQLException e) {
         // When two processes switch a new file at once, one fails without the busy timeout.

@@ -40,14 +40,14 @@ final class GrowthCases {
   /** The result is that of the stage which keeps the least of its throughput. */
   private static Result compare(Lab lab, Load large, String against, Load small) throws Exception {
     lab.lakestream.engines.flink().as(Calls.Flink.class).mapEvents(lab.eventFile());
-    // Twice, since the small load must be as warm as the large one becomes by itself.
-    pipeline(lab, small, "warm-up");
-    pipeline(lab, small, "warm-up");
+    // Each load has paths of its own for the JIT to compile.
+    pipeline(lab, small, "warm-up", false);
+    pipeline(lab, large, "warm-up", false);
     List<Map<String, Cost>> smallRuns = new ArrayList<>();
     List<Map<String, Cost>> largeRuns = new ArrayList<>();
     for (int run = 1; run <= lab.settings.runs; run++) {
-      largeRuns.add(pipeline(lab, large, "run " + run));
-      smallRuns.add(pipeline(lab, small, "run " + run));
+      largeRuns.add(pipeline(lab, large, "run " + run, lab.settings.profile));
+      smallRuns.add(pipeline(lab, small, "run " + run, false));
     }
     List<Result> stages =
         STAGES.stream()
@@ -69,7 +69,7 @@ final class GrowthCases {
     return Cost.median(runs.stream().mapToDouble(run -> run.get(stage).recordsPerSecond()));
   }
 
-  private static Map<String, Cost> pipeline(Lab lab, Load load, String run) throws Exception {
+  private static Map<String, Cost> pipeline(Lab lab, Load load, String run, boolean profiles) throws Exception {
     Events events = lab.written(load.records());
     Digest expected = events.digest(Digest.WHOLE);
     WorkerProcess engine = lab.lakestream.engines.flink();
@@ -80,14 +80,12 @@ final class GrowthCases {
           load.spread()
               ? () -> flink.writeSpread(site.target(), events.count())
               : () -> flink.write(site.target(), events.count());
-      Cost write = meter.time(events, writing);
-      Cost read =
-          meter.time(
-              events,
-              () ->
-                  Check.equal(
-                      "The records' digest", expected, flink.read(site.target(), Digest.WHOLE)));
-      Cost materialize = meter.time(events, site::materialize);
+      Meter.Step reading =
+          () -> Check.equal("The records' digest", expected, flink.read(site.target(), Digest.WHOLE));
+      Cost write = meter.profiled("growth-write", profiles, () -> meter.time(events, writing));
+      Cost read = meter.profiled("growth-read", profiles, () -> meter.time(events, reading));
+      Cost materialize =
+          meter.profiled("growth-materialize", profiles, () -> meter.time(events, site::materialize));
       TableContents.checkRows(site.table(), events);
       Map<String, Cost> costs = Map.of("write", write, "read", read, "materialize", materialize);
       STAGES.forEach(

@@ -1,5 +1,6 @@
 package dev.lakestream.bench.driver;
 
+import java.util.concurrent.Callable;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -35,20 +36,28 @@ final class Meter {
     do {
       show(label, "warm-up", run.run(true));
     } while (engine.cpuSeconds() < settings.scaled(WARM_CPU_SECONDS, 0));
-    boolean profiles = settings.profile && stack instanceof LakestreamStack;
-    if (profiles) {
-      engine.jvm().startProfile();
+    return profiled(
+        label,
+        settings.profile && stack instanceof LakestreamStack,
+        () -> {
+          List<Cost> runs = new ArrayList<>();
+          for (int number = 1; number <= settings.runs; number++) {
+            runs.add(show(label, "run " + number, run.run(false)));
+          }
+          return Cost.median(runs);
+        });
+  }
+
+  Cost profiled(String label, boolean isWanted, Callable<Cost> work) throws Exception {
+    if (!isWanted) {
+      return work.call();
     }
-    List<Cost> runs = new ArrayList<>();
-    for (int number = 1; number <= settings.runs; number++) {
-      runs.add(show(label, "run " + number, run.run(false)));
-    }
-    if (profiles) {
-      Path file = Lab.OUTPUT.resolve(label + ".jfr");
-      engine.jvm().stopProfile(file.toString());
-      Profile.topFrames(file).forEach(System.err::println);
-    }
-    return Cost.median(runs);
+    engine.jvm().startProfile();
+    Cost cost = work.call();
+    Path file = Lab.OUTPUT.resolve(label + ".jfr");
+    engine.jvm().stopProfile(file.toString());
+    Profile.topFrames(file).forEach(System.err::println);
+    return cost;
   }
 
   Cost time(Events events, Step pass) throws Exception {
