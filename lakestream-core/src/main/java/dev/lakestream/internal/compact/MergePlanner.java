@@ -55,7 +55,8 @@ public final class MergePlanner {
                 group(
                     stream,
                     log,
-                    Math.max(journal.tableStart(log.logId()), doneBelow.getOrDefault(log.logId(), 0L)),
+                    Math.max(
+                        journal.tableStart(log.logId()), doneBelow.getOrDefault(log.logId(), 0L)),
                     journal.compactedOffset(log.logId())));
     List<MergeTask> tasks = new ArrayList<>();
     for (LogRef log : stream.logs()) {

@@ -1,6 +1,5 @@
 package dev.lakestream.internal.compact;
 
-import java.util.List;
 import static java.util.Objects.requireNonNull;
 
 import dev.lakestream.internal.catalog.StreamDescriptor;
@@ -12,6 +11,7 @@ import dev.lakestream.internal.store.MetadataStore;
 import dev.lakestream.internal.store.Storage;
 import dev.lakestream.internal.write.StagingFloors;
 import java.time.Duration;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;

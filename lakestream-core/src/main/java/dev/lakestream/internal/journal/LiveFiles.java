@@ -29,7 +29,8 @@ public record LiveFiles(long position, List<CompactedRange> inTables) {
             stream.logs(),
             log ->
                 new LogIndex(storage, log)
-                    .recordsForUpkeep(last.tableStart(log.logId()), last.compactedOffset(log.logId()))
+                    .recordsForUpkeep(
+                        last.tableStart(log.logId()), last.compactedOffset(log.logId()))
                     .toList())) {
       for (IndexRecord record : records) {
         CompactedExtras compacted = record.compacted();

@@ -1,7 +1,5 @@
 package dev.lakestream.internal.journal;
 
-import java.util.stream.Collectors;
-import java.util.Optional;
 import static java.util.Objects.requireNonNull;
 
 import dev.lakestream.api.LakestreamException;
@@ -12,7 +10,9 @@ import dev.lakestream.internal.store.Storage;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
@@ -68,9 +68,13 @@ public final class Removals {
     Set<CompactedRange> confirmed =
         storage
             .inParallel(
-                removals.stream().flatMap(removal -> removal.removed().stream()).distinct().toList(),
+                removals.stream()
+                    .flatMap(removal -> removal.removed().stream())
+                    .distinct()
+                    .toList(),
                 range ->
-                    Optional.of(range).filter(new LogIndex(storage, range.log(stream.id()))::confirm))
+                    Optional.of(range)
+                        .filter(new LogIndex(storage, range.log(stream.id()))::confirm))
             .stream()
             .flatMap(Optional::stream)
             .collect(Collectors.toSet());

@@ -13,10 +13,10 @@ import org.apache.flink.util.concurrent.ExecutorThreadFactory;
 /**
  * Lets a writer go on while the committer in its task waits for the stores.
  *
- * <p>Flink takes a transaction out of the committer's state when the call to commit it returns. That
- * may be before it is done, as long as no snapshot of the task comes in between. A committer is not
- * told of snapshots, so a writer on the same thread holds them back. Without such a writer, as on a
- * restore or with chaining off, a commit blocks.
+ * <p>Flink takes a transaction out of the committer's state when the call to commit it returns.
+ * That may be before it is done, as long as no snapshot of the task comes in between. A committer
+ * is not told of snapshots, so a writer on the same thread holds them back. Without such a writer,
+ * as on a restore or with chaining off, a commit blocks.
  */
 final class BackgroundCommits implements AutoCloseable {
   // Well below the three minutes after which Flink gives up on a cancelled task.

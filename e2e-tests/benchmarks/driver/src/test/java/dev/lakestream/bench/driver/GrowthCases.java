@@ -69,7 +69,8 @@ final class GrowthCases {
     return Cost.median(runs.stream().mapToDouble(run -> run.get(stage).recordsPerSecond()));
   }
 
-  private static Map<String, Cost> pipeline(Lab lab, Load load, String run, boolean profiles) throws Exception {
+  private static Map<String, Cost> pipeline(Lab lab, Load load, String run, boolean profiles)
+      throws Exception {
     Events events = lab.written(load.records());
     Digest expected = events.digest(Digest.WHOLE);
     WorkerProcess engine = lab.lakestream.engines.flink();
@@ -81,11 +82,13 @@ final class GrowthCases {
               ? () -> flink.writeSpread(site.target(), events.count())
               : () -> flink.write(site.target(), events.count());
       Meter.Step reading =
-          () -> Check.equal("The records' digest", expected, flink.read(site.target(), Digest.WHOLE));
+          () ->
+              Check.equal("The records' digest", expected, flink.read(site.target(), Digest.WHOLE));
       Cost write = meter.profiled("growth-write", profiles, () -> meter.time(events, writing));
       Cost read = meter.profiled("growth-read", profiles, () -> meter.time(events, reading));
       Cost materialize =
-          meter.profiled("growth-materialize", profiles, () -> meter.time(events, site::materialize));
+          meter.profiled(
+              "growth-materialize", profiles, () -> meter.time(events, site::materialize));
       TableContents.checkRows(site.table(), events);
       Map<String, Cost> costs = Map.of("write", write, "read", read, "materialize", materialize);
       STAGES.forEach(

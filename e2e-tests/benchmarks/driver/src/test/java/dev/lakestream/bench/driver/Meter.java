@@ -1,6 +1,5 @@
 package dev.lakestream.bench.driver;
 
-import java.util.concurrent.Callable;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -8,6 +7,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.concurrent.Callable;
 
 /** Reads the clocks and counters around a stack's work in one engine. */
 final class Meter {

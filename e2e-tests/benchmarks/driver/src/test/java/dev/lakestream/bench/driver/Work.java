@@ -92,8 +92,7 @@ final class Work {
   }
 
   Cost query(Engine kind, From from) throws Exception {
-    Events events =
-        Events.first(records(kind == Engine.FLINK ? 6_000_000 : 3_000_000));
+    Events events = Events.first(records(kind == Engine.FLINK ? 6_000_000 : 3_000_000));
     WorkerProcess engine = kind == Engine.FLINK ? stack.engines.flink() : stack.engines.spark();
     Meter meter = new Meter(stack, engine);
     Calls.Sql sql = engine.as(Calls.Sql.class);

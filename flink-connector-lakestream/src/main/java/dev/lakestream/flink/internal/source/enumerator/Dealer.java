@@ -5,15 +5,17 @@ import dev.lakestream.flink.internal.source.split.SourceEvents;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.flink.api.connector.source.SplitEnumeratorContext;
 import org.apache.flink.api.connector.source.SplitsAssignment;
 
-/** In streaming mode, gives each whole partition to the reader that has the fewest. */
+/** In streaming mode, deals whole partitions so that the readers have as many each. */
 final class Dealer {
   private final SplitEnumeratorContext<PartitionSplit> context;
   private final boolean dealsOnce;
@@ -70,13 +72,29 @@ final class Dealer {
     if (!seats.stream().allMatch(seat -> seat.heldIsKnown)) {
       return;
     }
-    Comparator<Seat> byLoad = Comparator.comparingInt(seat -> seat.held + seat.waiting.size());
-    undealt.forEach(split -> Collections.min(seats, byLoad).waiting.add(split));
+    undealt.stream()
+        .collect(
+            Collectors.groupingBy(PartitionSplit::stream, LinkedHashMap::new, Collectors.toList()))
+        .values()
+        .forEach(this::share);
     undealt.clear();
     Set<Integer> running = context.registeredReaders().keySet();
     seats.stream()
         .filter(seat -> seat.listening && running.contains(seat.reader))
         .forEach(this::serve);
+  }
+
+  /** Neighbouring partitions lie side by side in WAL objects, where one request reads them all. */
+  private void share(List<PartitionSplit> ofStream) {
+    int[] shares = new int[seats.size()];
+    Comparator<Seat> byLoad =
+        Comparator.comparingInt(seat -> seat.held + seat.waiting.size() + shares[seat.reader]);
+    ofStream.forEach(split -> shares[Collections.min(seats, byLoad).reader]++);
+    int from = 0;
+    for (Seat seat : seats) {
+      seat.waiting.addAll(ofStream.subList(from, from + shares[seat.reader]));
+      from += shares[seat.reader];
+    }
   }
 
   Stream<PartitionSplit> waiting() {
