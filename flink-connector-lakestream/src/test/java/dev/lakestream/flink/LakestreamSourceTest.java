@@ -200,7 +200,7 @@ class LakestreamSourceTest extends LakeTest {
   }
 
   @Test
-  void spreadsThePartitionsOfSeveralStreamsEvenlyAndKeepsTimestamps() throws Exception {
+  void spreadsPartitionsEvenlyWithNeighboursTogetherAndKeepsTimestamps() throws Exception {
     lake.create("t", "id INT", Map.of("partitions", "3"));
     lake.create("u", "id INT", Map.of("partitions", "1"));
     lake.writeIds("t", 0, 4, 3);
@@ -213,7 +213,7 @@ class LakestreamSourceTest extends LakeTest {
             .setBounded(OffsetsInitializer.latest());
     assertThat(read(LocalFlink.streaming(), source).process(new Describe()).executeAndCollect(10))
         .containsExactlyInAnyOrder(
-            "0 3000 t0@1", "1 1000 t1@0", "0 2000 t2@0", "1 7 u0@0 tombstone");
+            "0 3000 t0@1", "0 1000 t1@0", "1 2000 t2@0", "1 7 u0@0 tombstone");
   }
 
   @Test
