@@ -1,5 +1,7 @@
 package dev.lakestream.flink.internal.source.enumerator;
 
+import java.util.HashSet;
+import java.util.Set;
 import static java.util.Objects.requireNonNull;
 
 import dev.lakestream.api.LakestreamException;
@@ -45,6 +47,7 @@ public final class PartitionEnumerator implements SplitEnumerator<PartitionSplit
   private final Deque<List<PartitionSplit>> tasks = new ArrayDeque<>();
   private final Map<Integer, Boolean> catchingUp = new HashMap<>();
 
+  private final Set<Integer> failing = new HashSet<>();
   private @Nullable Warehouse warehouse;
   private @Nullable SplitFinder finder;
   private boolean batch;
@@ -114,6 +117,7 @@ public final class PartitionEnumerator implements SplitEnumerator<PartitionSplit
   @Override
   public void addReader(int reader) {
     dealer.onRegistered(reader);
+    failing.remove(reader);
     limitReached = false;
   }
 
@@ -130,6 +134,9 @@ public final class PartitionEnumerator implements SplitEnumerator<PartitionSplit
     } else if (event instanceof SourceEvents.CatchingUp status) {
       catchingUp.put(reader, status.behind());
       announceBacklog();
+    } else if (event instanceof SourceEvents.Failing) {
+      failing.add(reader);
+      context.sendEventToSourceReader(reader, new SourceEvents.Silenced());
     } else if (event instanceof SourceEvents.LimitReached) {
       limitReached = true;
     }
@@ -140,7 +147,7 @@ public final class PartitionEnumerator implements SplitEnumerator<PartitionSplit
     boolean now =
         catchingUp.containsValue(true)
             || (backlog && catchingUp.size() < context.currentParallelism());
-    if (now != backlog) {
+    if (now != backlog && failing.isEmpty()) {
       backlog = now;
       context.setIsProcessingBacklog(now);
     }

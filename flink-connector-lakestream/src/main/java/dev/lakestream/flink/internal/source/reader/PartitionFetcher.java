@@ -1,5 +1,6 @@
 package dev.lakestream.flink.internal.source.reader;
 
+import java.util.Objects;
 import java.util.List;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CompletableFuture;
@@ -59,14 +60,18 @@ final class PartitionFetcher<T> implements AutoCloseable {
     order(() -> scanner.resume(id));
   }
 
-  /** The next step, if one is ready. After the last, throws what stopped the thread. */
-  @Nullable Step<T> poll() throws Exception {
-    Step<T> step = steps.poll();
-    Throwable cause = failure;
-    if (step == null && cause != null) {
-      ExceptionUtils.rethrowException(cause);
-    }
-    return step;
+  /** The next step, if one is ready. */
+  @Nullable Step<T> poll() {
+    return steps.poll();
+  }
+
+  /** Whether the thread has stopped for a failure. */
+  boolean hasFailed() {
+    return failure != null;
+  }
+
+  void throwFailure() throws Exception {
+    ExceptionUtils.rethrowException(Objects.requireNonNull(failure));
   }
 
   /** Completes when there is a step or a failure, or on {@link #wakeTask()}. */

@@ -46,6 +46,7 @@ public final class PartitionReader<T> implements SourceReader<T, PartitionSplit>
   // Incomplete while the reader waits to hear from the enumerator.
   private CompletableFuture<Void> answer = CompletableFuture.completedFuture(null);
   private boolean noMoreSplits;
+  private boolean saidFailing;
 
   /** Takes over the warehouse, and closes it. */
   public PartitionReader(
@@ -98,12 +99,24 @@ public final class PartitionReader<T> implements SourceReader<T, PartitionSplit>
       emit(split, out);
     } else if (fetched != null) {
       accept(fetched);
+    } else if (fetcher.hasFailed()) {
+      return fail();
     } else {
       return noMoreSplits && splits.isEmpty()
           ? InputStatus.END_OF_INPUT
           : InputStatus.NOTHING_AVAILABLE;
     }
     return InputStatus.MORE_AVAILABLE;
+  }
+
+  private InputStatus fail() throws Exception {
+    if (catchUp == null || saidFailing) {
+      fetcher.throwFailure();
+    }
+    saidFailing = true;
+    answer = new CompletableFuture<>();
+    context.sendSourceEventToCoordinator(new SourceEvents.Failing());
+    return InputStatus.NOTHING_AVAILABLE;
   }
 
   private Outputs<T> begin(ReaderOutput<T> output) {
@@ -243,6 +256,8 @@ public final class PartitionReader<T> implements SourceReader<T, PartitionSplit>
         catchUp = new CatchUp(context, splits.values());
         splits.values().forEach(this::review);
       }
+    } else if (event instanceof SourceEvents.Silenced) {
+      onAnswered();
     }
   }
 

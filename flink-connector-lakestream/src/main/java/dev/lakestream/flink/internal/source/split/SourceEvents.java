@@ -18,6 +18,15 @@ public final class SourceEvents {
   /** From a reader: whether some of what existed when it started is still unread. */
   public record CatchingUp(boolean behind) implements SourceEvent {}
 
+  /**
+   * From a reader whose fetch has failed. An event that reached it as it failed would make Flink
+   * report a lost event in place of the cause, so it waits for {@link Silenced} first.
+   */
+  public record Failing() implements SourceEvent {}
+
+  /** To that reader: no news of the backlog follows. */
+  public record Silenced() implements SourceEvent {}
+
   /** From a reader that ends because it has emitted all that the query wants. */
   public record LimitReached() implements SourceEvent {}
 }
