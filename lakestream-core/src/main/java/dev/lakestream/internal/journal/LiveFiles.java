@@ -1,5 +1,7 @@
 package dev.lakestream.internal.journal;
 
+import java.util.stream.Collectors;
+import java.util.Optional;
 import dev.lakestream.api.LakestreamException;
 import dev.lakestream.internal.catalog.StreamDescriptor;
 import dev.lakestream.internal.log.CompactedExtras;
@@ -40,12 +42,23 @@ public record LiveFiles(long position, List<CompactedRange> inTables) {
         ranges.add(compacted.range());
       }
     }
-    if (storage
-        .inParallel(ranges, range -> new LogIndex(storage, range.log(stream.id())).confirm(range))
-        .contains(false)) {
+    if (!confirm(storage, stream, ranges).containsAll(ranges)) {
       throw changing(stream);
     }
     return new LiveFiles(last.position(), ranges);
+  }
+
+  /** Those of the ranges that the index is proven to hold. */
+  static Set<CompactedRange> confirm(
+      Storage storage, StreamDescriptor stream, List<CompactedRange> ranges) {
+    return storage
+        .inParallel(
+            ranges,
+            range ->
+                Optional.of(range).filter(new LogIndex(storage, range.log(stream.id()))::confirm))
+        .stream()
+        .flatMap(Optional::stream)
+        .collect(Collectors.toSet());
   }
 
   private static LakestreamException changing(StreamDescriptor stream) {

@@ -66,18 +66,10 @@ public final class Removals {
 
   private List<Removal> keepThoseInIndex(List<Removal> removals) {
     Set<CompactedRange> confirmed =
-        storage
-            .inParallel(
-                removals.stream()
-                    .flatMap(removal -> removal.removed().stream())
-                    .distinct()
-                    .toList(),
-                range ->
-                    Optional.of(range)
-                        .filter(new LogIndex(storage, range.log(stream.id()))::confirm))
-            .stream()
-            .flatMap(Optional::stream)
-            .collect(Collectors.toSet());
+        LiveFiles.confirm(
+            storage,
+            stream,
+            removals.stream().flatMap(removal -> removal.removed().stream()).distinct().toList());
     return removals.stream().filter(removal -> confirmed.containsAll(removal.removed())).toList();
   }
 

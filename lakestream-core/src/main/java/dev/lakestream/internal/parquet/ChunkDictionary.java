@@ -24,6 +24,9 @@ final class ChunkDictionary {
   private static final int FULL = -1;
   private static final int LEAST_SAMPLE = 1024;
 
+  /** Values that repeat more rarely in a quarter of a page are nearly all distinct in the whole. */
+  private static final int VALUES_PER_LEAST_REPEAT = 32;
+
   private final PrimitiveType type;
   private final PlainValues entries;
 
@@ -52,24 +55,19 @@ final class ChunkDictionary {
 
   /**
    * Returns null if the dictionary would grow too large, or saves nothing on the first page, or if
-   * a quarter of that page passes with no repeat. It must then be given no more pages.
+   * a quarter of that page passes with next to no repeat. It must then be given no more pages.
    */
   @Nullable Ids encode(PlainValues page) throws IOException {
     pages++;
-    PlainValues distinct = new PlainValues(type);
     int[] ids = new int[page.count()];
-    int hopelessId = Math.max(LEAST_SAMPLE, ids.length / 4);
-    for (int i = 0, at = 0; i < ids.length; i++) {
-      int length = page.lengthAt(at);
-      int id = idOf(page.array(), at, length);
-      if (id == FULL || (id == hopelessId && pages == 1 && id == i)) {
-        return null;
-      } else if (lastPageOf[id] != pages) {
-        lastPageOf[id] = pages;
-        distinct.addEncoded(page.array(), at, length);
-      }
-      ids[i] = id;
-      at += length;
+    int sample = pages == 1 ? Math.max(LEAST_SAMPLE, ids.length / 4) : ids.length;
+    int at = findIds(page, 0, ids, 0, Math.min(sample, ids.length));
+    if (at != FULL && sample < ids.length) {
+      boolean hopeless = sample - entries.count() < sample / VALUES_PER_LEAST_REPEAT;
+      at = hopeless ? FULL : findIds(page, at, ids, sample, ids.length);
+    }
+    if (at == FULL) {
+      return null;
     }
     BytesInput bytes = packed(ids);
     if (pages == 1 && bytes.size() + entries.sizeInBytes() >= page.sizeInBytes()) {
@@ -77,7 +75,32 @@ final class ChunkDictionary {
     }
     usedCount = entries.count();
     usedBytes = entries.sizeInBytes();
-    return new Ids(bytes, distinct.statistics());
+    return new Ids(bytes, (pages == 1 ? entries : distinct(ids)).statistics());
+  }
+
+  /** Returns where the next value starts, or {@link #FULL}. */
+  private int findIds(PlainValues page, int start, int[] ids, int from, int until) {
+    int at = start;
+    for (int i = from; i < until; i++) {
+      int length = page.lengthAt(at);
+      ids[i] = idOf(page.array(), at, length);
+      if (ids[i] == FULL) {
+        return FULL;
+      }
+      at += length;
+    }
+    return at;
+  }
+
+  private PlainValues distinct(int[] ids) {
+    PlainValues distinct = new PlainValues(type);
+    for (int id : ids) {
+      if (lastPageOf[id] != pages) {
+        lastPageOf[id] = pages;
+        distinct.addEncoded(entries.array(), starts[id], entries.lengthAt(starts[id]));
+      }
+    }
+    return distinct;
   }
 
   /** Null if no page uses it. */
@@ -125,7 +148,7 @@ final class ChunkDictionary {
   }
 
   private void grow() {
-    slots = new int[2 * slots.length];
+    slots = new int[4 * slots.length];
     for (int id = 0; id < starts.length; id++) {
       int slot = firstSlot(entries.array(), starts[id], entries.lengthAt(starts[id]));
       while (slots[slot] != 0) {
@@ -133,7 +156,7 @@ final class ChunkDictionary {
       }
       slots[slot] = id + 1;
     }
-    starts = Arrays.copyOf(starts, 2 * starts.length);
+    starts = Arrays.copyOf(starts, 4 * starts.length);
     lastPageOf = Arrays.copyOf(lastPageOf, starts.length);
   }
 

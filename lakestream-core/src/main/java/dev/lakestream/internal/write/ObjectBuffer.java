@@ -22,9 +22,11 @@ final class ObjectBuffer {
   private static final int BYTES_PER_SECTION = 32 << 10;
   private static final int MAX_OBJECT_BYTES = 4 * OBJECT_BYTES;
   // With many partitions no batch fills, and this is what bounds memory.
-  private static final int MAX_OPEN_BYTES = 24 << 20;
+  private static final int MAX_OPEN_BYTES = 16 << 20;
   private static final int MAX_REUSED_BYTES = 3 * BATCH_BYTES;
-  private static final int MAX_SPARE_BUILDERS = 8;
+  // Growing a builder for each of many partitions anew costs more than filling it.
+  private static final int MAX_SPARE_BYTES = 2 * MAX_OPEN_BYTES;
+  private static final int SPARE_BUILDERS_AT_EASE = 8;
 
   private final StreamDescriptor stream;
   private final Compression compression;
@@ -33,6 +35,7 @@ final class ObjectBuffer {
   private final Deque<BatchBuilder> spareBuilders = new ArrayDeque<>();
   private int compressedBytes;
   private int openBytes;
+  private int spareBytes;
   private ByteBuilder scratch = new ByteBuilder(0);
 
   ObjectBuffer(StreamDescriptor stream) {
@@ -53,13 +56,12 @@ final class ObjectBuffer {
     PendingSection section = sectionOf(partition);
     BatchBuilder batch = section.openBatch;
     if (batch == null) {
-      batch = spareBuilders.isEmpty() ? new BatchBuilder() : spareBuilders.pop();
+      batch = spareBuilders.isEmpty() ? new BatchBuilder() : takeSpare();
       section.openBatch = batch;
-      openBytes += batch.capacity();
     }
-    int capacityBefore = batch.capacity();
+    int sizeBefore = batch.sizeInBytes();
     batch.append(timestampMillis, key, keyLength, value, valueLength, headers);
-    openBytes += batch.capacity() - capacityBefore;
+    openBytes += batch.sizeInBytes() - sizeBefore;
     section.recordCount++;
     if (batch.sizeInBytes() >= BATCH_BYTES) {
       finishBatch(section);
@@ -81,7 +83,11 @@ final class ObjectBuffer {
 
   /** Empties the buffer into finished sections. */
   List<PendingSection> seal() {
+    boolean wasBusy = compressedBytes > 0;
     sections.forEach(this::finishBatch);
+    while (!wasBusy && spareBuilders.size() > SPARE_BUILDERS_AT_EASE) {
+      takeSpare();
+    }
     return discard();
   }
 
@@ -114,16 +120,23 @@ final class ObjectBuffer {
     if (batch == null) {
       return;
     }
+    openBytes -= batch.sizeInBytes();
     WalEntry entry = batch.finish(compression, scratch);
     section.entries.add(entry);
     section.openBatch = null;
-    openBytes -= batch.capacity();
     compressedBytes += entry.payload().length;
     if (batch.capacity() > MAX_REUSED_BYTES) {
       // One large record must not pin its memory.
       scratch = new ByteBuilder(0);
-    } else if (spareBuilders.size() < MAX_SPARE_BUILDERS) {
+    } else if (spareBytes + batch.capacity() <= MAX_SPARE_BYTES) {
       spareBuilders.push(batch);
+      spareBytes += batch.capacity();
     }
+  }
+
+  private BatchBuilder takeSpare() {
+    BatchBuilder spare = spareBuilders.pop();
+    spareBytes -= spare.capacity();
+    return spare;
   }
 }

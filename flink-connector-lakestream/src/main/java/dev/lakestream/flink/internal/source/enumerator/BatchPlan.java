@@ -36,10 +36,7 @@ public final class BatchPlan {
     this.settings = settings;
     this.leastBytes = Math.min(LEAST_TASK_BYTES, settings.splitBytes());
     Storage storage = warehouse.storage();
-    splits.stream()
-        .filter(split -> split.offset() < split.until())
-        .collect(
-            Collectors.groupingBy(PartitionSplit::stream, LinkedHashMap::new, Collectors.toList()))
+    PartitionSplit.byStream(splits.stream().filter(split -> split.offset() < split.until()))
         .forEach(
             (ref, ofStream) -> {
               StreamDescriptor stream = storage.retrying(() -> warehouse.streams().load(ref));

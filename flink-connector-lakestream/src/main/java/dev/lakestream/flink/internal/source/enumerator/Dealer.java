@@ -72,11 +72,7 @@ final class Dealer {
     if (!seats.stream().allMatch(seat -> seat.heldIsKnown)) {
       return;
     }
-    undealt.stream()
-        .collect(
-            Collectors.groupingBy(PartitionSplit::stream, LinkedHashMap::new, Collectors.toList()))
-        .values()
-        .forEach(this::share);
+    PartitionSplit.byStream(undealt.stream()).values().forEach(this::share);
     undealt.clear();
     Set<Integer> running = context.registeredReaders().keySet();
     seats.stream()

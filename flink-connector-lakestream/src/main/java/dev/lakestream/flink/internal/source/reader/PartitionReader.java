@@ -1,5 +1,6 @@
 package dev.lakestream.flink.internal.source.reader;
 
+import org.apache.flink.api.connector.source.SourceOutput;
 import static java.util.Objects.requireNonNull;
 
 import dev.lakestream.api.LakestreamException;
@@ -35,6 +36,7 @@ public final class PartitionReader<T> implements SourceReader<T, PartitionSplit>
   private final SourceReaderContext context;
   private final Map<String, SplitProgress<T>> splits = new ConcurrentHashMap<>();
   private final List<PartitionSplit> finished = new ArrayList<>();
+  private final Pace pace = new Pace();
   private final ReaderMetrics metrics;
   private final PartitionFetcher<T> fetcher;
   private final StepQueue<T> queue;
@@ -147,11 +149,7 @@ public final class PartitionReader<T> implements SourceReader<T, PartitionSplit>
     Step<T> step = split.steps.element();
     if (step.hasRecord()) {
       try {
-        // A streaming task must be free between any two records, for checkpoints and alignment.
-        do {
-          metrics.recordsIn.inc();
-          split.moveTo(step.emit(out.of(split.id)));
-        } while (out.isBatch() && step.hasRecord() && out.elements() < settings.limit());
+        emitRun(split, step, out);
       } catch (LakestreamException e) {
         metrics.errors.inc();
         throw e;
@@ -170,6 +168,20 @@ public final class PartitionReader<T> implements SourceReader<T, PartitionSplit>
     } else {
       review(split);
     }
+  }
+
+  private void emitRun(SplitProgress<T> split, Step<T> step, Outputs<T> out) throws IOException {
+    SourceOutput<T> output = out.of(split.id);
+    int most = out.isBatch() ? Integer.MAX_VALUE : pace.run();
+    long began = System.nanoTime();
+    do {
+      metrics.recordsIn.inc();
+      split.moveTo(step.emit(output));
+    } while (--most > 0
+        && step.hasRecord()
+        && !split.isPaused()
+        && out.elements() < settings.limit());
+    pace.onRun(System.nanoTime() - began);
   }
 
   private void finish(SplitProgress<T> split, Outputs<T> out) {

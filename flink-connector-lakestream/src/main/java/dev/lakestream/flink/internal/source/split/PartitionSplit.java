@@ -1,5 +1,10 @@
 package dev.lakestream.flink.internal.source.split;
 
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
 import dev.lakestream.internal.catalog.StreamRef;
 import dev.lakestream.internal.log.LogIndex;
 import dev.lakestream.internal.log.LogRef;
@@ -36,5 +41,11 @@ public record PartitionSplit(LogRef log, String incarnation, long offset, long u
 
   public PartitionSplit at(long nextOffset) {
     return new PartitionSplit(log, incarnation, nextOffset, until);
+  }
+
+  /** In the order in which the streams first come. */
+  public static Map<StreamRef, List<PartitionSplit>> byStream(Stream<PartitionSplit> splits) {
+    return splits.collect(
+        Collectors.groupingBy(PartitionSplit::stream, LinkedHashMap::new, Collectors.toList()));
   }
 }
