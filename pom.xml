@@ -20,7 +20,9 @@
     <module>lakestream-core</module>
     <module>flink-connector-lakestream</module>
     <module>spark-connector-lakestream</module>
+    <module>materialization-jobs/spi</module>
     <module>materialization-jobs</module>
+    <module>materialization-jobs/targets</module>
     <module>examples</module>
     <module>e2e-tests</module>
   </modules>

@@ -15,6 +15,7 @@
   <modules>
     <module>java-api</module>
     <module>flink-datastream</module>
+    <module>custom-target</module>
     <module>runner-common</module>
     <module>flink-runner</module>
     <module>spark-runner</module>

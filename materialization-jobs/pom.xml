@@ -21,6 +21,11 @@
   <dependencies>
     <dependency>
       <groupId>dev.lakestream</groupId>
+      <artifactId>lakestream-materializer-spi</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>dev.lakestream</groupId>
       <artifactId>lakestream-core</artifactId>
     </dependency>
     <dependency>
@@ -59,6 +64,19 @@
       <scope>test</scope>
     </dependency>
     <dependency>
+      <groupId>io.delta</groupId>
+      <artifactId>delta-storage</artifactId>
+      <version>${delta.version}</version>
+      <scope>test</scope>
+      <!-- For Kernel's own engine, with which the tests read tables. -->
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
       <groupId>org.slf4j</groupId>
       <artifactId>slf4j-simple</artifactId>
       <scope>test</scope>
@@ -76,6 +94,13 @@
             </manifest>
           </archive>
         </configuration>
+        <executions>
+          <execution>
+            <goals>
+              <goal>test-jar</goal>
+            </goals>
+          </execution>
+        </executions>
       </plugin>
       <plugin>
         <artifactId>maven-shade-plugin</artifactId>

@@ -52,6 +52,20 @@
       <version>4.7.7</version>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>dev.lakestream</groupId>
+      <artifactId>lakestream-targets</artifactId>
+      <version>${project.version}</version>
+      <type>test-jar</type>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>dev.lakestream</groupId>
+      <artifactId>lakestream-custom-target-example</artifactId>
+      <version>${project.version}</version>
+      <type>pom</type>
+      <scope>test</scope>
+    </dependency>
     <!-- RestCatalogServer needs these two. -->
     <dependency>
       <groupId>org.apache.iceberg</groupId>

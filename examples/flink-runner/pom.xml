@@ -28,6 +28,12 @@
       <scope>runtime</scope>
     </dependency>
     <dependency>
+      <groupId>dev.lakestream</groupId>
+      <artifactId>lakestream-targets</artifactId>
+      <version>${project.version}</version>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
       <groupId>org.apache.flink</groupId>
       <artifactId>flink-clients</artifactId>
       <version>${flink.version}</version>

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lakestream.internal.catalog.StreamOptions;
+import dev.lakestream.internal.copy.CopyOptions;
 import dev.lakestream.internal.schema.Column;
 import dev.lakestream.internal.schema.StreamColumns;
 import dev.lakestream.internal.warehouse.WarehouseConfig;
@@ -50,6 +51,14 @@ class ManualTest {
         Path.of("../docs/streams.md"),
         "stream",
         StreamOptions.ALL.stream().map(OptionTable.Row::of).toList());
+  }
+
+  @Test
+  void theTableOfCopyOptionsIsCurrent() throws IOException {
+    OptionTable.check(
+        Path.of("../docs/copies.md"),
+        "copy",
+        CopyOptions.ALL.stream().map(OptionTable.Row::of).toList());
   }
 
   @Test

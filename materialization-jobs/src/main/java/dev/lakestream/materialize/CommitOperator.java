@@ -10,21 +10,23 @@ import java.util.List;
 import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.TreeMap;
-import org.apache.flink.runtime.execution.SuppressRestartsException;
 import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
 import org.apache.flink.streaming.api.operators.BoundedOneInput;
 import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * Commits tasks' results when a checkpoint that covers them completes, and maintains the streams.
- * None of it happens on the task thread.
+ * None of it happens on the task thread. It emits only the failure of one pass.
  */
 @SuppressWarnings("NullAway.Init") // Flink calls open() first.
-final class CommitOperator extends AbstractStreamOperator<Void>
-    implements OneInputStreamOperator<byte[], Void>, BoundedOneInput {
+final class CommitOperator extends AbstractStreamOperator<byte[]>
+    implements OneInputStreamOperator<byte[], byte[]>, BoundedOneInput {
   private static final long serialVersionUID = 1L;
 
+  private static final Logger LOG = LoggerFactory.getLogger(CommitOperator.class);
   private static final Duration TICK = Duration.ofSeconds(1);
 
   private final WarehouseConfig warehouseConfig;
@@ -110,7 +112,8 @@ final class CommitOperator extends AbstractStreamOperator<Void>
           .or(() -> uncleaned)
           .ifPresent(
               cause -> {
-                throw new SuppressRestartsException(cause);
+                LOG.warn("{}", cause.getMessage(), cause);
+                output.collect(new StreamRecord<>(PassFailure.of(cause).toBytes()));
               });
     }
   }

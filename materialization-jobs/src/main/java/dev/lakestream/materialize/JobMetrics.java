@@ -59,7 +59,7 @@ final class JobMetrics {
   }
 
   /** Flink's public interface has no way to remove a metric. */
-  private static void close(MetricGroup group) {
+  static void close(MetricGroup group) {
     if (group instanceof AbstractMetricGroup<?> registered) {
       registered.close();
     }

@@ -7,18 +7,22 @@ import dev.lakestream.internal.clean.Cleaner;
 import dev.lakestream.internal.warehouse.Warehouse;
 import dev.lakestream.internal.warehouse.WarehouseArguments;
 import dev.lakestream.internal.warehouse.WarehouseConfig;
+import dev.lakestream.materialize.internal.copy.CopyFile;
 import java.io.PrintStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.regex.Pattern;
+import org.apache.flink.api.common.JobExecutionResult;
 import org.apache.flink.api.common.RuntimeExecutionMode;
-import org.apache.flink.api.common.eventtime.WatermarkStrategy;
-import org.apache.flink.api.common.typeinfo.PrimitiveArrayTypeInfo;
-import org.apache.flink.api.common.typeinfo.Types;
 import org.apache.flink.configuration.CheckpointingOptions;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.configuration.ExecutionOptions;
+import org.apache.flink.configuration.PipelineOptions;
 import org.apache.flink.configuration.RestartStrategyOptions;
 import org.apache.flink.core.execution.DetachedJobExecutionResult;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
@@ -33,7 +37,7 @@ import picocli.CommandLine.Option;
     name = "materialize",
     sortOptions = false,
     description =
-        "Compacts streams into their tables, merges small files, applies retention, and cleans up.")
+        "Compacts streams into their tables, merges small files, applies retention, keeps their copies, and cleans up.")
 public final class MaterializeJob {
   private static final Duration CHECKPOINT_INTERVAL = Duration.ofSeconds(5);
   private static final String GRACE_PERIOD = "--grace-period";
@@ -41,7 +45,8 @@ public final class MaterializeJob {
 
   @Option(
       names = "--once",
-      description = "Compact all that is there, merge, apply retention, clean once, and end.")
+      description =
+          "Compact all that is there, merge, apply retention, clean once, bring the copies up to date, and end.")
   private boolean once;
 
   @Option(
@@ -55,6 +60,18 @@ public final class MaterializeJob {
       paramLabel = "DURATION",
       description = "How long an object that nothing needs is kept. Default: 1 h. At least 15 min")
   private @Nullable String gracePeriod;
+
+  @Option(
+      names = "--copies",
+      paramLabel = "FILE",
+      description = "The connections of copies' targets, and the copies of an attached cluster.")
+  private @Nullable Path copies;
+
+  @Option(
+      names = "--target-jar",
+      paramLabel = "JAR",
+      description = "A jar with more targets for copies. May be repeated.")
+  private List<Path> targetJars = new ArrayList<>();
 
   @Mixin private WarehouseArguments warehouseArguments = new WarehouseArguments();
 
@@ -86,23 +103,38 @@ public final class MaterializeJob {
     WarehouseConfig config = warehouseArguments.toConfig();
     Duration grace = grace();
     Scope matching = new Scope.Matching(streams == null ? Pattern.compile(".*") : streams);
+    CopyFile file = copies == null ? CopyFile.NONE : CopyFile.read(copies, config.isAttached());
     try (Warehouse warehouse = Warehouse.open(config)) {
       List<StreamDescriptor> found = matching.find(warehouse);
-      warehouse.checkCanMaterialize(found);
+      if (config.isAttached()) {
+        checkAttached(file);
+      } else {
+        warehouse.checkCanMaterialize(found);
+      }
       if (found.isEmpty()) {
         reportNoStreams(config, out);
       }
       Scope scope = once ? Scope.Backlog.of(warehouse, found) : matching;
       configure(environment);
-      define(environment, config, scope, grace);
-      try (ProgressPrinter progress = new ProgressPrinter(config, scope, out)) {
-        boolean detached =
-            environment.execute("Lakestream materialization of " + config)
-                instanceof DetachedJobExecutionResult;
-        if (once && !detached) {
-          progress.printSummary();
+      new Topology(environment, config, scope, grace, file).define();
+      try (ProgressPrinter progress =
+          new ProgressPrinter(config, config.isAttached() ? new Scope.Nothing() : scope, out)) {
+        JobExecutionResult result = environment.execute("Lakestream materialization of " + config);
+        if (once && !(result instanceof DetachedJobExecutionResult)) {
+          List<String> lines =
+              Objects.requireNonNullElse(
+                  result.getAccumulatorResult(CopyOperator.SUMMARY), List.of());
+          progress.printSummary(found.size(), lines.stream().sorted().toList());
         }
       }
+    }
+  }
+
+  private void checkAttached(CopyFile file) {
+    if (!file.declaresCopies() || gracePeriod != null) {
+      throw INVALID.error(
+          "An attached cluster compacts and cleans its own streams, so the job can only keep copies of them. Declare some in a file, give it with --copies, and leave out %s.",
+          GRACE_PERIOD);
     }
   }
 
@@ -148,20 +180,24 @@ public final class MaterializeJob {
       settings.set(
           RestartStrategyOptions.RESTART_STRATEGY_FIXED_DELAY_ATTEMPTS, RESTARTS_OF_ONE_PASS);
     }
+    // No checkpoint completes while the last operators work off a backlog, and none is needed.
+    if (once) {
+      settings.set(CheckpointingOptions.TOLERABLE_FAILURE_NUMBER, Integer.MAX_VALUE);
+    }
+    if (!targetJars.isEmpty()) {
+      List<String> jars =
+          new ArrayList<>(
+              environment.getConfiguration().getOptional(PipelineOptions.JARS).orElse(List.of()));
+      targetJars.forEach(jar -> jars.add(addressOf(jar)));
+      settings.set(PipelineOptions.JARS, jars);
+    }
     environment.configure(settings);
   }
 
-  private static void define(
-      StreamExecutionEnvironment environment, WarehouseConfig config, Scope scope, Duration grace) {
-    environment
-        .fromSource(
-            new CompactionSource(config, scope),
-            WatermarkStrategy.noWatermarks(),
-            "Compact",
-            PrimitiveArrayTypeInfo.BYTE_PRIMITIVE_ARRAY_TYPE_INFO)
-        .uid("lakestream-compact")
-        .transform("Commit", Types.VOID, new CommitOperator(config, scope, grace))
-        .uid("lakestream-commit")
-        .forceNonParallel();
+  private static String addressOf(Path jar) {
+    if (!Files.isRegularFile(jar)) {
+      throw INVALID.error("There is no file %s for --target-jar. Check its path.", jar);
+    }
+    return jar.toAbsolutePath().toUri().toString();
   }
 }

@@ -54,14 +54,17 @@ final class ProgressPrinter implements AutoCloseable {
         .thenRun(this::keepPrinting);
   }
 
-  void printSummary() {
+  /** {@code copies} has a line for each. */
+  void printSummary(int streams, List<String> copies) {
     Tally committed = printRest();
+    copies.forEach(out::println);
+    String nothing = copies.isEmpty() ? "nothing new" : "nothing compacted";
     out.printf(
         Locale.ROOT,
         "Materialized %s in %.1f s: %s%n",
-        Tally.count(tails.size(), "stream"),
+        Tally.count(streams, "stream"),
         (System.nanoTime() - startNanos) / 1e9,
-        committed.equals(Tally.NOTHING) ? "nothing new" : committed);
+        committed.equals(Tally.NOTHING) ? nothing : committed);
   }
 
   private Tally printRest() {

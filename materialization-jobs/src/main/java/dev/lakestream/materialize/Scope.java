@@ -20,6 +20,14 @@ sealed interface Scope extends Serializable {
   /** Those of them that exist now. */
   List<StreamDescriptor> find(Warehouse warehouse);
 
+  /** No stream, for ever: there is nothing to compact in an attached cluster. */
+  record Nothing() implements Scope {
+    @Override
+    public List<StreamDescriptor> find(Warehouse warehouse) {
+      return List.of();
+    }
+  }
+
   /** Every stream whose name matches, now or later. The job never ends. */
   record Matching(Pattern names) implements Scope {
     @Override

@@ -47,12 +47,14 @@ final class TestCluster implements AutoCloseable {
         COUNTERS.put(group.getAllVariables().get("<subtask_index>") + name, (Counter) metric);
       } else if (group.getAllVariables().containsKey("<stream>")) {
         BY_STREAM.put(group.getAllVariables().get("<stream>") + " " + name, metric);
+      } else if (group.getAllVariables().containsKey("<copy>")) {
+        BY_STREAM.put(group.getAllVariables().get("<copy>") + " " + name, metric);
       }
     }
 
     @Override
     public void notifyOfRemovedMetric(Metric metric, String name, MetricGroup group) {
-      BY_STREAM.remove(group.getAllVariables().get("<stream>") + " " + name, metric);
+      BY_STREAM.values().remove(metric);
     }
 
     @Override
@@ -106,7 +108,12 @@ final class TestCluster implements AutoCloseable {
 
   /** -1 if there is no such metric. */
   long metric(StreamId stream, String name) {
-    Metric metric = BY_STREAM.get(stream + " " + name);
+    return metric(stream.toString(), name);
+  }
+
+  /** The same for a copy, which is given as {@code stream/name}. */
+  long metric(String owner, String name) {
+    Metric metric = BY_STREAM.get(owner + " " + name);
     if (metric instanceof Gauge<?> gauge) {
       return (Long) gauge.getValue();
     }

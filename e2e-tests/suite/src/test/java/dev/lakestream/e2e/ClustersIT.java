@@ -9,6 +9,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.lakestream.api.StreamId;
 import dev.lakestream.internal.warehouse.Warehouse;
 import dev.lakestream.internal.warehouse.WarehouseConfig;
+import dev.lakestream.targets.TargetServer;
 import dev.lakestream.testing.servers.OxiaServer;
 import dev.lakestream.testing.servers.RestCatalogServer;
 import dev.lakestream.testing.servers.S3Server;
@@ -83,7 +84,10 @@ class ClustersIT {
         CREATE DATABASE lake.shop;
         CREATE TABLE lake.shop.orders (id BIGINT, item STRING)
           WITH ('partitions' = '2', 'sink.delivery-guarantee' = 'exactly-once',
-            'table.formats' = 'iceberg,delta');
+            'table.formats' = 'iceberg,delta',
+            'copy.a.target' = 'iceberg', 'copy.a.partition-by' = 'bucket(2, id)',
+            'copy.a.compression' = 'snappy', 'copy.b.target' = 'delta',
+            'copy.b.compression' = 'lz4', 'copy.c.target' = 'clickhouse');
         """
             + insert(1, 1000));
 
@@ -94,12 +98,21 @@ class ClustersIT {
   }
 
   private void materialize(FlinkCluster flink) throws Exception {
-    List<String> arguments = new ArrayList<>(List.of("--once"));
+    TargetServer clickHouse = TargetServer.clickHouse();
+    clickHouse.send("POST", "/", "DROP DATABASE IF EXISTS shop");
+    Path copies = Files.write(folder.resolve("copies"), clickHouse.connection("clickhouse"));
+    List<String> arguments =
+        new ArrayList<>(List.of("--once", "--copies=" + copies, "--target-jar=" + Jars.targets()));
     options.forEach((key, value) -> arguments.addAll(List.of("--option", key + "=" + value)));
 
     Command.Outcome outcome = flink.run(Bundle.JOB.jar(), arguments).succeeded();
 
     assertThat(outcome.err()).contains("Materialized 1 stream", "1,000 records");
+    assertThat(outcome.err().lines())
+        .filteredOn(line -> line.contains("1,000 records to copy"))
+        .hasSize(3);
+    assertThat(clickHouse.send("POST", "/", "SELECT sum(id) FROM shop.orders_c"))
+        .isEqualTo("500500\n");
     assertNoSecrets(outcome.out() + outcome.err());
   }
 

@@ -46,6 +46,17 @@ public final class Jars {
     return Command.PROJECT.resolve("e2e-tests/programs/target").resolve(name);
   }
 
+  /** The bundle of the ClickHouse and OpenSearch targets. */
+  static Path targets() {
+    String name = "lakestream-targets-" + System.getProperty("project.version") + "-bundle.jar";
+    return Command.PROJECT.resolve("materialization-jobs/targets/target").resolve(name);
+  }
+
+  static Path exampleTarget() {
+    return Command.PROJECT.resolve(
+        "examples/custom-target/target/lakestream-custom-target-example.jar");
+  }
+
   /** A program of the JDK that runs the tests. */
   static String jdk(String program) {
     return Path.of(System.getProperty("java.home"), "bin", program).toString();

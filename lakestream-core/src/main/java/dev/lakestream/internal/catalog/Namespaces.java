@@ -16,7 +16,7 @@ public interface Namespaces {
 
   Map<String, String> properties(String name);
 
-  /** Properties are notes for people and tools; none has an effect. */
+  /** Properties are notes for people and tools, but for {@code copy.*}: its streams' defaults. */
   void create(String name, Map<String, String> properties);
 
   void updateProperties(String name, UnaryOperator<Map<String, String>> change);

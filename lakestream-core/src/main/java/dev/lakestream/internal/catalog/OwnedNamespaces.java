@@ -100,6 +100,7 @@ public final class OwnedNamespaces implements Namespaces {
                 "Property '%s' of namespace %s has no value. Give it one.", key, name);
           }
         });
+    StreamCopies.checkDefaults(properties);
     Namespace record = new Namespace(properties);
     Limit.CATALOG_RECORD_BYTES.check(
         StoredJson.measure(record), "store the properties of namespace " + name);

@@ -120,6 +120,7 @@ public final class OwnedStreams implements Streams {
     // Before the logs too, whose ids cost a write each.
     StreamRules.checkSize(defined);
     StreamDescriptor stream = StreamRules.checkSize(withSettings(defined, defined.settings()));
+    StreamCopies.check(storage, null, stream);
     tables.checkAvailable(stream);
     if (!records
         .update(key(id), current -> current.orElse(stream))
@@ -179,6 +180,7 @@ public final class OwnedStreams implements Streams {
                   StreamOptions.checkChange(id, current.options(), changed.options());
                   StreamDescriptor altered =
                       StreamRules.checkSize(withSettings(withColumns(current, edit), changed));
+                  StreamCopies.check(storage, current, altered);
                   tables.checkAvailable(altered);
                   return altered;
                 })

@@ -4,17 +4,20 @@ import static dev.lakestream.api.LakestreamException.Kind.INVALID;
 
 import dev.lakestream.api.StreamId;
 import dev.lakestream.internal.codec.Format;
+import dev.lakestream.internal.copy.CopyPolicy;
 import dev.lakestream.internal.limit.Limit;
 import dev.lakestream.internal.option.Option;
 import dev.lakestream.internal.schema.Column;
 import dev.lakestream.internal.schema.StreamSchema;
 import dev.lakestream.internal.wal.Compression;
 import java.time.Duration;
+import java.util.Collection;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /** The options of a stream and of its table. */
 public final class StreamOptions {
@@ -145,8 +148,17 @@ public final class StreamOptions {
     return SCHEMA.get(options).isPresent() || SUBJECT.get(options).isPresent();
   }
 
+  /** Fails if a key is neither a copy's nor one of the known ones. */
+  public static void checkKeys(Collection<String> keys, Collection<String> known, String owner) {
+    Option.checkKnown(
+        keys.stream().filter(key -> !CopyPolicy.isKey(key)).toList(),
+        Stream.concat(known.stream(), Stream.of(CopyPolicy.PREFIX + "NAME.*")).toList(),
+        owner);
+  }
+
   static void check(StreamId stream, Map<String, String> options, StreamSchema schema) {
-    Option.checkKnown(options.keySet(), KEYS, "stream " + stream);
+    checkKeys(options.keySet(), KEYS, "stream " + stream);
+    CopyPolicy.checkAll(options);
     checkValues(stream, options, schema);
   }
 

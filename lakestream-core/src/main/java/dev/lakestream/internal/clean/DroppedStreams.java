@@ -30,7 +30,7 @@ final class DroppedStreams {
    * The store cannot list folders.
    */
   private static final List<String> RECORD_FOLDERS =
-      List.of("journals", "index-positions", "settled", "staging", "errors", "replays");
+      List.of("journals", "index-positions", "settled", "staging", "errors", "replays", "copies");
 
   private final Storage storage;
   private final OwnedStreams streams;

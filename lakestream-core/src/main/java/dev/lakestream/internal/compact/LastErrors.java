@@ -32,7 +32,11 @@ public final class LastErrors {
   }
 
   /** One failure, at that time. */
-  public record Failure(String message, long millis) {}
+  public record Failure(String message, long millis) {
+    static Failure of(String message, long millis) {
+      return new Failure(message.substring(0, Math.min(message.length(), LONGEST_MESSAGE)), millis);
+    }
+  }
 
   public LastErrors(Storage storage) {
     this.storage = storage;
@@ -45,8 +49,7 @@ public final class LastErrors {
 
   /** The message must hold no secret. */
   public void put(StreamRef stream, Step step, String message) {
-    String kept = message.substring(0, Math.min(message.length(), LONGEST_MESSAGE));
-    failures.put(key(stream, step), new Failure(kept, storage.now()));
+    failures.put(key(stream, step), Failure.of(message, storage.now()));
   }
 
   /** Writes nothing if there is none. */

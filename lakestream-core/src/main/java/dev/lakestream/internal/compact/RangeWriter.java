@@ -13,9 +13,7 @@ import dev.lakestream.internal.read.RowBatch;
 import dev.lakestream.internal.read.RowDecoder;
 import dev.lakestream.internal.store.Storage;
 import dev.lakestream.internal.vector.BytesVector;
-import dev.lakestream.internal.vector.LongVector;
 import dev.lakestream.internal.vector.RecordBatch;
-import dev.lakestream.internal.vector.StructVector;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -64,18 +62,7 @@ final class RangeWriter implements AutoCloseable {
       files.writeRows(rows.rows());
     }
     if (bad.size() > 0) {
-      LongVector partitions = LongVector.repeating(log.partition(), bad.size());
-      files.writeDeadLetters(
-          StructVector.wrap(
-              List.of(
-                  partitions,
-                  bad.offsets(),
-                  bad.timestamps(),
-                  bad.keys(),
-                  bad.headers(),
-                  bad.values(),
-                  reasons),
-              bad.size()));
+      files.writeDeadLetters(bad.toDeadLetters(log.partition(), reasons));
     }
   }
 

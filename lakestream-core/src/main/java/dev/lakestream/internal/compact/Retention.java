@@ -17,6 +17,7 @@ import dev.lakestream.internal.read.Offsets;
 import dev.lakestream.internal.store.Storage;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
@@ -26,7 +27,7 @@ import java.util.function.Predicate;
 
 /**
  * Applies a stream's retention options, by the times at which records were appended. It never
- * passes compaction, so the tables get every record. It deletes no object.
+ * passes compaction or a copy, so they get every record. It deletes no object.
  */
 final class Retention {
   // Bounds an entry's size. The rest goes at the next pass.
@@ -45,7 +46,9 @@ final class Retention {
   void apply() {
     JournalEntry before = journal.fetchLast();
     Map<Integer, Long> settled = new SettledOffsets(storage, stream).advance(before);
-    List<Long> starts = storage.inParallel(stream.logs(), log -> trim(log, before));
+    List<Long> needed = neededByCopies();
+    List<Long> starts =
+        storage.inParallel(stream.logs(), log -> trim(log, before, needed.get(log.partition())));
     commit(Change.Kind.EXPIRE, log -> expired(log, before, starts.get(log.partition())));
     JournalEntry after = journal.fetchLast();
     commit(
@@ -57,6 +60,15 @@ final class Retention {
                 Math.min(starts.get(log.partition()), settled.getOrDefault(log.partition(), 0L))));
   }
 
+  private List<Long> neededByCopies() {
+    boolean trims =
+        stream.option(StreamOptions.RETENTION).isPresent()
+            || stream.option(StreamOptions.RETENTION_BYTES).isPresent();
+    return trims
+        ? new CopyReports(storage, stream).fetchFloors()
+        : Collections.nCopies(stream.partitionCount(), 0L);
+  }
+
   private void commit(Change.Kind kind, Function<LogRef, Optional<Removal>> find) {
     new Removals(storage, stream)
         .commit(
@@ -65,8 +77,8 @@ final class Retention {
   }
 
   /** Returns the offset below which no reader sees anything. */
-  private long trim(LogRef log, JournalEntry last) {
-    long compacted = last.compactedOffset(log.logId());
+  private long trim(LogRef log, JournalEntry last, long neededByCopies) {
+    long limit = Math.min(neededByCopies, last.compactedOffset(log.logId()));
     long byAge =
         stream
             .option(StreamOptions.RETENTION)
@@ -80,7 +92,7 @@ final class Retention {
     return TrimMarks.announce(
         storage,
         log,
-        Math.min(compacted, Math.max(byAge, bySize)),
+        Math.min(limit, Math.max(byAge, bySize)),
         stream.option(StreamOptions.RETENTION_GRACE));
   }
 

@@ -7,12 +7,16 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.ObjectReader;
 import dev.lakestream.api.LakestreamException;
 import dev.lakestream.internal.store.ObjectStore;
+import dev.lakestream.internal.store.Storage;
 import io.delta.kernel.Snapshot;
 import io.delta.kernel.TableManager;
 import io.delta.kernel.data.Row;
 import io.delta.kernel.exceptions.TableNotFoundException;
 import io.delta.kernel.internal.InternalScanFileUtils;
+import io.delta.kernel.internal.ScanImpl;
 import io.delta.kernel.internal.actions.AddFile;
+import io.delta.kernel.internal.actions.CommitInfo;
+import io.delta.kernel.internal.actions.SingleAction;
 import io.delta.kernel.internal.checkpoints.CheckpointMetaData;
 import io.delta.kernel.internal.checkpoints.Checkpointer;
 import io.delta.kernel.internal.replay.CreateCheckpointIterator;
@@ -23,6 +27,7 @@ import java.io.IOException;
 import java.nio.file.FileAlreadyExistsException;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.Callable;
 import java.util.function.Consumer;
@@ -30,7 +35,8 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** The {@code _delta_log} folder of one table. Not safe for use by several threads at once. */
-final class DeltaLog {
+public final class DeltaLog {
+  private static final int CHECKPOINT_INTERVAL = 10;
   private static final ObjectReader ACTIONS = new ObjectMapper().readerFor(JsonNode.class);
   // Hadoop's local file system leaves a checksum, with a dot in front, beside an outsider's file.
   private static final Pattern VERSIONED = Pattern.compile(".*/\\.?(\\d{20})\\.[^/]*");
@@ -49,10 +55,21 @@ final class DeltaLog {
   private final ObjectStore objects;
   private final String tableFolder;
   private final String folder;
+  private final String remedy;
   private final LogFiles files;
   private final StoreEngine engine;
 
+  /** The log of a stream's own table. */
   DeltaLog(ObjectStore objects, String tableFolder) {
+    this(
+        objects,
+        tableFolder,
+        "take delta out of option 'table.formats' and put it back, which builds the table again");
+  }
+
+  /** {@code remedy} finishes the sentence "If this lasts,". */
+  public DeltaLog(ObjectStore objects, String tableFolder, String remedy) {
+    this.remedy = remedy;
     this.objects = objects;
     this.tableFolder = tableFolder;
     this.folder = tableFolder + "/_delta_log";
@@ -68,7 +85,7 @@ final class DeltaLog {
    * Runs a step that uses this log. A log that seems broken is mostly one that another job is
    * changing, so all but the store's own failures are worth another try.
    */
-  <T> T attempt(String action, Callable<T> step) {
+  public <T> T attempt(String action, Callable<T> step) {
     try {
       return step.call();
     } catch (Exception e) {
@@ -79,14 +96,15 @@ final class DeltaLog {
       }
       throw UNAVAILABLE.error(
           e,
-          "Cannot %s the Delta table %s: %s. If this lasts, take delta out of option 'table.formats' and put it back, which builds the table again.",
+          "Cannot %s the Delta table %s: %s. If this lasts, %s.",
           action,
           objects.uri(tableFolder),
-          e);
+          e,
+          remedy);
     }
   }
 
-  Optional<Snapshot> findLatest() {
+  public Optional<Snapshot> findLatest() {
     try {
       return Optional.of(TableManager.loadSnapshot(LogFiles.path(tableFolder)).build(engine));
     } catch (TableNotFoundException e) {
@@ -94,7 +112,7 @@ final class DeltaLog {
     }
   }
 
-  Snapshot at(long version) {
+  public Snapshot at(long version) {
     return TableManager.loadSnapshot(LogFiles.path(tableFolder)).atVersion(version).build(engine);
   }
 
@@ -102,21 +120,23 @@ final class DeltaLog {
     return snapshot.getLatestTransactionVersion(engine, application);
   }
 
-  void forEachFile(Snapshot snapshot, Consumer<AddFile> action) throws IOException {
+  public void forEachFile(Snapshot snapshot, Consumer<AddFile> action) throws IOException {
     try (CloseableIterator<Row> rows =
-        Utils.intoRows(snapshot.getScanBuilder().build().getScanFiles(engine))) {
+        Utils.intoRows(
+            ((ScanImpl) snapshot.getScanBuilder().build())
+                .getScanFiles(engine, /* includeStats= */ true))) {
       rows.forEachRemaining(
           row -> action.accept(new AddFile(row.getStruct(InternalScanFileUtils.ADD_FILE_ORDINAL))));
     }
   }
 
   /** The actions of one commit. */
-  List<JsonNode> read(long version) throws IOException {
+  public List<JsonNode> read(long version) throws IOException {
     return ACTIONS.<JsonNode>readValues(files.read(commitPath(version))).readAll();
   }
 
   /** Fails if that version exists, or if the one before is no longer as it was read here. */
-  void commit(long version, List<Row> actions) throws IOException {
+  public void commit(long version, List<Row> actions) throws IOException {
     // A version's name is free again once it has expired, or the table has been made anew.
     if (version > 0 && !files.isUnchanged(commitPath(version - 1))) {
       throw new IOException("it was replaced meanwhile");
@@ -125,6 +145,34 @@ final class DeltaLog {
         .getJsonHandler()
         .writeJsonFileAtomically(
             commitPath(version), Utils.toCloseableIterator(actions.iterator()), false);
+  }
+
+  /**
+   * Writes a checkpoint of a version if the last one is far enough behind.
+   *
+   * @return the version of the last checkpoint
+   */
+  public long checkpointIfDue(long version, long lastCheckpoint) throws IOException {
+    if (version - lastCheckpoint < CHECKPOINT_INTERVAL) {
+      return lastCheckpoint;
+    }
+    writeCheckpoint(version);
+    return version;
+  }
+
+  /** Its id tells this attempt from another job's equal one. */
+  public static Row commitInfo(Storage storage, String operation) {
+    CommitInfo info =
+        new CommitInfo(
+            Optional.empty(),
+            storage.now(),
+            Optional.of("Lakestream"),
+            Optional.of(operation),
+            Map.of(),
+            Optional.of(false),
+            Optional.of(storage.newId()),
+            Map.of());
+    return SingleAction.createCommitInfoSingleAction(info.toRow());
   }
 
   /** It keeps no record of removed files, which only VACUUM would want. */

@@ -1,6 +1,5 @@
 package dev.lakestream.internal.delta;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import dev.lakestream.internal.parquet.ParquetObject;
 import dev.lakestream.internal.store.Storage;
 import dev.lakestream.internal.table.FileChange;
@@ -8,13 +7,11 @@ import dev.lakestream.internal.table.LakeTable;
 import dev.lakestream.internal.table.TableFormat;
 import io.delta.kernel.Snapshot;
 import io.delta.kernel.data.Row;
-import io.delta.kernel.internal.actions.CommitInfo;
 import io.delta.kernel.internal.actions.Metadata;
 import io.delta.kernel.internal.actions.SetTransaction;
 import io.delta.kernel.internal.actions.SingleAction;
 import java.io.IOException;
 import java.util.ArrayList;
-import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -27,7 +24,6 @@ import org.jspecify.annotations.Nullable;
  * position was read, and never moved on top of another, so no change can land twice.
  */
 final class DeltaTable implements LakeTable {
-  private static final int CHECKPOINT_INTERVAL = 10;
 
   private final Storage storage;
   private final DeltaLog log;
@@ -134,7 +130,7 @@ final class DeltaTable implements LakeTable {
     long version = state.version() + 1;
     long intactVersion = intact ? version : state.intactVersion();
     List<Row> actions = new ArrayList<>();
-    actions.add(commitInfo(operation));
+    actions.add(DeltaLog.commitInfo(storage, operation));
     if (newMetadata != null) {
       actions.add(SingleAction.createProtocolSingleAction(schema.protocol().toRow()));
       actions.add(SingleAction.createMetadataSingleAction(newMetadata.toRow()));
@@ -146,25 +142,7 @@ final class DeltaTable implements LakeTable {
     Metadata metadata = newMetadata == null ? state.metadata() : newMetadata;
     state = new TableState(version, position, intactVersion, intactVersion, metadata);
 
-    if (version - checkpointVersion >= CHECKPOINT_INTERVAL) {
-      log.writeCheckpoint(version);
-      checkpointVersion = version;
-    }
-  }
-
-  /** Its id tells this attempt from another job's equal one. */
-  private Row commitInfo(String operation) {
-    CommitInfo info =
-        new CommitInfo(
-            Optional.empty(),
-            storage.now(),
-            Optional.of("Lakestream"),
-            Optional.of(operation),
-            Map.of(),
-            Optional.of(false),
-            Optional.of(storage.newId()),
-            Map.of());
-    return SingleAction.createCommitInfoSingleAction(info.toRow());
+    checkpointVersion = log.checkpointIfDue(version, checkpointVersion);
   }
 
   /** With no time, so that no retention setting can expire it. */
@@ -173,74 +151,15 @@ final class DeltaTable implements LakeTable {
         new SetTransaction(name, value, Optional.empty()).toRow());
   }
 
-  /** An older version holds only files that the newest holds, or that a later commit removed. */
   @Override
   public Set<String> fetchNamedObjects() {
-    return log.attempt(
-        "read",
-        () -> {
-          Snapshot latest = log.findLatest().orElseThrow();
-          Set<String> keys = new HashSet<>(log.listKeys());
-          log.forEachFile(latest, file -> keys.add(files.key(file.getPath())));
-          List<DeltaLog.Entry> commits =
-              log.listEntries().stream().filter(DeltaLog.Entry::isCommit).skip(1).toList();
-          for (DeltaLog.Entry commit : commits) {
-            for (JsonNode action : log.read(commit.version())) {
-              if (action.has("remove")) {
-                keys.add(files.key(action.at("/remove/path").asText()));
-              }
-            }
-          }
-          return keys;
-        });
+    return new DeltaVersions(log, files).fetchNamedObjects();
   }
 
   @Override
   public void expire(long beforeMillis) {
-    log.attempt("expire the log of", () -> deleteVersionsBefore(beforeMillis));
-  }
-
-  /**
-   * The log must start at a checkpoint, so up to an interval of expired versions stay. When even
-   * the newest has expired it gets a checkpoint, or an idle table would keep removed files forever.
-   *
-   * @return the oldest version that is left
-   */
-  private long deleteVersionsBefore(long millis) throws IOException {
     // Notes of outsiders after our last commit stay, since they show that nothing was changed.
     long newest = state.isIntact() ? state.ownVersion() : state.version();
-    List<DeltaLog.Entry> entries = log.listEntries();
-    Set<Long> checkpoints = new HashSet<>();
-    entries.stream()
-        .filter(DeltaLog.Entry::isCheckpoint)
-        .forEach(e -> checkpoints.add(e.version()));
-    long start = 0;
-    for (DeltaLog.Entry entry : entries) {
-      long version = entry.version();
-      if (entry.isCommit() && (version == newest || checkpoints.contains(version))) {
-        if (version > newest || committedMillis(entry) >= millis) {
-          break;
-        }
-        start = version;
-      }
-    }
-    if (start > 0 && !checkpoints.contains(start)) {
-      log.writeCheckpoint(start);
-    }
-    for (DeltaLog.Entry entry : entries) {
-      if (entry.version() < start) {
-        log.delete(entry);
-      }
-    }
-    return start;
-  }
-
-  private long committedMillis(DeltaLog.Entry commit) throws IOException {
-    return log.read(commit.version()).stream()
-        .map(action -> action.at("/commitInfo/timestamp"))
-        .filter(JsonNode::isNumber)
-        .mapToLong(JsonNode::asLong)
-        .findFirst()
-        .orElse(commit.modifiedMillis());
+    new DeltaVersions(log, files).expire(newest, beforeMillis, Integer.MAX_VALUE);
   }
 }

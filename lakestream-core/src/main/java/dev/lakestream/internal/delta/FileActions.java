@@ -18,7 +18,7 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** The add and remove actions for the files in one table's folder. */
-record FileActions(Storage storage, String folder) {
+public record FileActions(Storage storage, String folder) {
   /**
    * The time of every removal. Spark's {@code VACUUM LITE} deletes files that were removed before
    * its cut-off, even in hidden folders, and the stream may keep a file longer than the table does.
@@ -26,16 +26,22 @@ record FileActions(Storage storage, String folder) {
   private static final long NEVER = Instant.parse("2200-01-01T00:00:00Z").toEpochMilli();
 
   List<Row> add(List<ParquetObject> files, boolean dataChange) {
-    return storage.inParallel(
-        files,
-        file -> {
-          String statistics = FileStatistics.json(ParquetFooters.read(storage.objects(), file));
-          return SingleAction.createAddFileSingleAction(describe(file, dataChange, statistics));
-        });
+    return storage.inParallel(files, file -> add(file, Map.of(), dataChange));
+  }
+
+  /** {@code partition} has the values by physical name, and may hold nulls. */
+  public Row add(ParquetObject file, Map<String, String> partition, boolean dataChange) {
+    String statistics = FileStatistics.json(ParquetFooters.read(storage.objects(), file));
+    return SingleAction.createAddFileSingleAction(
+        describe(file, partition, dataChange, statistics));
   }
 
   Row remove(ParquetObject file, boolean dataChange) {
-    return remove(new AddFile(describe(file, dataChange, null)), dataChange);
+    return remove(file, Map.of(), dataChange);
+  }
+
+  public Row remove(ParquetObject file, Map<String, String> partition, boolean dataChange) {
+    return remove(new AddFile(describe(file, partition, dataChange, null)), dataChange);
   }
 
   Row remove(AddFile file, boolean dataChange) {
@@ -44,15 +50,19 @@ record FileActions(Storage storage, String folder) {
   }
 
   /** The key for an action's path. It is no object's if an outsider gave an absolute path. */
-  String key(String path) {
+  public String key(String path) {
     return folder + "/" + URI.create(path).getPath();
   }
 
-  private Row describe(ParquetObject file, boolean dataChange, @Nullable String statistics) {
+  private Row describe(
+      ParquetObject file,
+      Map<String, String> partition,
+      boolean dataChange,
+      @Nullable String statistics) {
     Map<Integer, Object> fields = new HashMap<>();
     Map.of(
             "path", new Path(file.key().substring(folder.length() + 1)).toUri().toString(),
-            "partitionValues", VectorUtils.stringStringMapValue(Map.of()),
+            "partitionValues", VectorUtils.stringStringMapValue(partition),
             "size", file.size(),
             "modificationTime", storage.now(),
             "dataChange", dataChange)

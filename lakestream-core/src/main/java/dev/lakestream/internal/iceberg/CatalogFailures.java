@@ -14,7 +14,7 @@ import org.apache.iceberg.exceptions.NotAuthorizedException;
 import software.amazon.awssdk.awscore.exception.AwsServiceException;
 
 /** Reports what a catalog throws in our terms, and without the secrets that it may quote. */
-final class CatalogFailures {
+public final class CatalogFailures {
   private static final Set<String> AWS_REFUSALS =
       Set.of(
           "AccessDeniedException",
@@ -25,7 +25,7 @@ final class CatalogFailures {
   private CatalogFailures() {}
 
   /** Each catalog has exceptions of its own, so all but refusals count as passing. */
-  static <T> T translating(String action, TableIdentifier table, Supplier<T> call) {
+  public static <T> T translating(String action, TableIdentifier table, Supplier<T> call) {
     try {
       return call.get();
     } catch (LakestreamException e) {

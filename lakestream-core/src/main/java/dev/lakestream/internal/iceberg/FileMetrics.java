@@ -10,6 +10,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import org.apache.iceberg.DataFiles;
 import org.apache.iceberg.Metrics;
 import org.apache.iceberg.util.BinaryUtil;
 import org.apache.iceberg.util.UnicodeUtil;
@@ -25,12 +26,18 @@ import org.apache.parquet.schema.LogicalTypeAnnotation;
  * A file's Iceberg metrics, from its footer. Iceberg's own ParquetUtil cannot be called where an
  * engine's Iceberg runtime is on the class path, since that copy takes relocated Parquet classes.
  */
-final class FileMetrics {
+public final class FileMetrics {
   private static final int BOUND_LENGTH = 16;
   // Iceberg's own limit, which keeps the manifests of wide tables small.
   private static final int USER_COLUMNS = 100;
 
   private FileMetrics() {}
+
+  /** Adds the metrics, and where the row groups start. */
+  public static DataFiles.Builder addTo(DataFiles.Builder file, ParquetMetadata footer) {
+    return file.withMetrics(of(footer))
+        .withSplitOffsets(footer.getBlocks().stream().map(BlockMetaData::getStartingPos).toList());
+  }
 
   static Metrics of(ParquetMetadata footer) {
     Map<Integer, Long> sizes = new HashMap<>();

@@ -29,8 +29,6 @@ import org.apache.iceberg.UpdateProperties;
 import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.expressions.Expressions;
 import org.apache.iceberg.util.SnapshotUtil;
-import org.apache.parquet.hadoop.metadata.BlockMetaData;
-import org.apache.parquet.hadoop.metadata.ParquetMetadata;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -185,11 +183,7 @@ final class IcebergTable implements LakeTable {
   }
 
   private DataFile describe(ParquetObject file) {
-    ParquetMetadata footer = ParquetFooters.read(storage.objects(), file);
-    return named(file)
-        .withMetrics(FileMetrics.of(footer))
-        .withSplitOffsets(footer.getBlocks().stream().map(BlockMetaData::getStartingPos).toList())
-        .build();
+    return FileMetrics.addTo(named(file), ParquetFooters.read(storage.objects(), file)).build();
   }
 
   private DataFiles.Builder named(ParquetObject file) {

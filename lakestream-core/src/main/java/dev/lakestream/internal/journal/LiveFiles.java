@@ -1,7 +1,5 @@
 package dev.lakestream.internal.journal;
 
-import java.util.stream.Collectors;
-import java.util.Optional;
 import dev.lakestream.api.LakestreamException;
 import dev.lakestream.internal.catalog.StreamDescriptor;
 import dev.lakestream.internal.log.CompactedExtras;
@@ -12,7 +10,9 @@ import dev.lakestream.internal.store.Storage;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Collectors;
 
 /** The ranges that belong in a stream's tables at one position of its journal. */
 public record LiveFiles(long position, List<CompactedRange> inTables) {

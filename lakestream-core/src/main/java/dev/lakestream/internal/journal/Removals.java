@@ -5,14 +5,11 @@ import static java.util.Objects.requireNonNull;
 import dev.lakestream.api.LakestreamException;
 import dev.lakestream.internal.catalog.StreamDescriptor;
 import dev.lakestream.internal.log.CompactedRange;
-import dev.lakestream.internal.log.LogIndex;
 import dev.lakestream.internal.store.Storage;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Optional;
 import java.util.Set;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**

@@ -1,13 +1,18 @@
 package dev.lakestream.internal.operate;
 
 import dev.lakestream.api.LakestreamException;
+import dev.lakestream.internal.catalog.StreamCopies;
 import dev.lakestream.internal.catalog.StreamDescriptor;
+import dev.lakestream.internal.compact.CopyReports;
 import dev.lakestream.internal.compact.Lag;
 import dev.lakestream.internal.compact.LastErrors;
 import dev.lakestream.internal.compact.LastErrors.Failure;
 import dev.lakestream.internal.compact.LastErrors.Step;
+import dev.lakestream.internal.copy.CopyOptions;
+import dev.lakestream.internal.copy.CopyPolicy;
 import dev.lakestream.internal.journal.Journal;
 import dev.lakestream.internal.journal.JournalEntry;
+import dev.lakestream.internal.read.Offsets;
 import dev.lakestream.internal.store.Storage;
 import dev.lakestream.internal.table.LakeTable;
 import dev.lakestream.internal.table.TableFormat;
@@ -19,6 +24,7 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -27,31 +33,34 @@ final class MaterializationTable {
   static final SystemTable TABLE =
       SystemTable.of(
           "materialization",
-          "One row for the stream's compaction, and one for each of its tables in each format.",
+          "One row for the stream's compaction, one for each of its tables in each format, and one for each [copy](copies.md).",
           false,
           new Layout<Stage>()
-              .text("stage", "`compaction`, `iceberg` or `delta`.", row -> row.name)
+              .text("stage", "`compaction`, `iceberg`, `delta` or `copy.NAME`.", row -> row.name)
               .text(
                   "table_name",
                   "The table, or that of its dead letters. NULL for compaction.",
                   row -> row.table)
               .number(
                   "journal_position",
-                  "The entry of the stream's journal that it has reached. A table skips those that do not change it. NULL if the table cannot be opened.",
+                  "The entry of the stream's journal that it has reached. A table skips those that do not change it. NULL for a copy, or if the table cannot be opened.",
                   row -> row.position)
               .flag(
                   "is_behind",
-                  "Whether records wait for compaction, or the table lacks a change that the journal has.",
+                  "Whether records wait for compaction, or the table or copy lacks what has been compacted.",
                   row -> row.behind)
               .number(
                   "offset_lag",
-                  "The offsets that wait for compaction. NULL for a table.",
+                  "The offsets that compaction or the copy has yet to take. NULL for a table.",
                   row -> row.lag)
               .time(
                   "oldest_wal_time",
-                  "When the oldest of them was appended.",
+                  "When the oldest that waits for compaction was appended.",
                   row -> row.oldestMillis)
-              .text("location", "The table's folder.", row -> row.location)
+              .text(
+                  "location",
+                  "The table's folder, or where a copy's target keeps it.",
+                  row -> row.location)
               .text(
                   "foreign_commit",
                   "A commit to the table that was not the stream's. It stays until `rebuild_table` is called.",
@@ -63,7 +72,16 @@ final class MaterializationTable {
               .time(
                   "last_error_time",
                   "When it failed.",
-                  row -> row.failure.map(Failure::millis).orElse(null)),
+                  row -> row.failure.map(Failure::millis).orElse(null))
+              .text("copy_target", "A copy's target.", row -> row.target)
+              .text(
+                  "copy_state",
+                  "`waiting` for the job's first look, `running`, `paused` or `failing`.",
+                  row -> row.state)
+              .number(
+                  "copy_left_out",
+                  "The records that a copy has rejected, and the trimmed offsets that it has skipped.",
+                  row -> row.leftOut),
           MaterializationTable::rows);
 
   private MaterializationTable() {}
@@ -78,11 +96,14 @@ final class MaterializationTable {
     @Nullable Long oldestMillis;
     @Nullable String location;
     @Nullable String foreignCommit;
+    @Nullable String target;
+    @Nullable String state;
+    @Nullable Long leftOut;
 
     /** It shows the latest failure of any of the steps. */
     Stage(String name, Storage storage, StreamDescriptor stream, Step... steps) {
       LastErrors errors = new LastErrors(storage);
-      this.name = name.toLowerCase(Locale.ROOT);
+      this.name = name;
       this.failure =
           Stream.of(steps)
               .flatMap(step -> storage.retrying(() -> errors.find(stream.ref(), step)).stream())
@@ -99,7 +120,42 @@ final class MaterializationTable {
         stages.add(table(storage, stream, last, format, role));
       }
     }
+    List<CopyPolicy> copies = StreamCopies.fetch(storage, stream);
+    List<Long> ends = copies.isEmpty() ? List.of() : Offsets.latest(storage, stream);
+    copies.forEach(policy -> stages.add(copy(storage, stream, last, ends, policy)));
     return stages.iterator();
+  }
+
+  private static Stage copy(
+      Storage storage,
+      StreamDescriptor stream,
+      JournalEntry last,
+      List<Long> ends,
+      CopyPolicy policy) {
+    CopyReports.Report report = new CopyReports(storage, stream).fetch(policy.name());
+    Stage stage = new Stage(CopyPolicy.PREFIX + policy.name(), storage, stream);
+    stage.failure = Optional.ofNullable(report.failure());
+    stage.location = report.location();
+    stage.leftOut = report.leftOut();
+    stage.behind =
+        stream.logs().stream()
+            .anyMatch(log -> report.offset(log.partition()) < last.compactedOffset(log.logId()));
+    stage.lag =
+        IntStream.range(0, ends.size())
+            .mapToLong(p -> Math.max(0, ends.get(p) - report.offset(p)))
+            .sum();
+    try {
+      stage.target = policy.target();
+      stage.table = StreamCopies.tableOf(policy, stream).toString();
+      stage.state = policy.get(CopyOptions.PAUSED) ? "paused" : null;
+    } catch (LakestreamException e) {
+      stage.failure = Optional.of(new Failure(String.valueOf(e.getMessage()), storage.now()));
+    }
+    if (stage.state == null) {
+      String healthy = report.offsets().isEmpty() ? "waiting" : "running";
+      stage.state = stage.failure.isPresent() ? "failing" : healthy;
+    }
+    return stage;
   }
 
   private static Stage compaction(Storage storage, StreamDescriptor stream, JournalEntry last) {
@@ -127,7 +183,9 @@ final class MaterializationTable {
       JournalEntry last,
       TableFormat format,
       TableRole role) {
-    Stage stage = new Stage(format.kind().name(), storage, stream, Step.of(format.kind()));
+    Stage stage =
+        new Stage(
+            format.kind().name().toLowerCase(Locale.ROOT), storage, stream, Step.of(format.kind()));
     stage.table = stream.id().namespace() + "." + role.tableName(stream.id());
     stage.location = storage.objects().uri(role.folder(stream));
     try {

@@ -16,6 +16,10 @@ public final class SecretText {
 
   private SecretText() {}
 
+  public static boolean isSecretKey(String key) {
+    return SECRET_KEY.matcher(key).find();
+  }
+
   public static String hide(String text, Map<String, String> options) {
     String hidden = text;
     for (String secret : secrets(options)) {
@@ -29,7 +33,7 @@ public final class SecretText {
     List<String> secrets = new ArrayList<>();
     options.forEach(
         (key, value) -> {
-          if (SECRET_KEY.matcher(key).find()) {
+          if (isSecretKey(key)) {
             secrets.add(value);
             // The last word of "Bearer TOKEN" or "id:secret".
             secrets.add(value.replaceFirst("^[^ :]*[ :]", ""));

@@ -1,6 +1,5 @@
 package dev.lakestream.internal.parquet;
 
-import com.github.luben.zstd.Zstd;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
@@ -15,7 +14,6 @@ import org.apache.parquet.format.PageHeader;
 import org.apache.parquet.format.PageType;
 import org.apache.parquet.format.Util;
 import org.apache.parquet.hadoop.metadata.ColumnChunkMetaData;
-import org.apache.parquet.hadoop.metadata.CompressionCodecName;
 import org.jspecify.annotations.Nullable;
 
 /** Takes a fetched column chunk apart into pages, and decompresses each when it is asked for. */
@@ -25,6 +23,7 @@ final class ChunkPages {
 
   private final ColumnDescriptor column;
   private final ColumnChunkMetaData chunk;
+  private final PageCompression codec;
   private final ByteBuffer bytes;
   private long entriesLeft;
   private @Nullable Values dictionary;
@@ -36,10 +35,7 @@ final class ChunkPages {
   record Page(int entries, HybridRuns repetitions, HybridRuns definitions, Values values) {}
 
   ChunkPages(ColumnDescriptor column, ColumnChunkMetaData chunk, ByteBuffer bytes) {
-    CompressionCodecName codec = chunk.getCodec();
-    Damage.require(
-        codec == CompressionCodecName.ZSTD || codec == CompressionCodecName.UNCOMPRESSED,
-        "its pages are compressed with " + codec + ", not ZSTD");
+    this.codec = PageCompression.of(chunk.getCodec());
     this.column = column;
     this.chunk = chunk;
     this.bytes = bytes.slice();
@@ -139,7 +135,7 @@ final class ChunkPages {
   }
 
   private ByteBuffer decompress(ByteBuffer stored, int size) {
-    if (chunk.getCodec() == CompressionCodecName.UNCOMPRESSED) {
+    if (codec == PageCompression.UNCOMPRESSED) {
       return stored;
     }
     int length = stored.remaining();
@@ -148,9 +144,13 @@ final class ChunkPages {
         "a page claims an impossible size");
     byte[] page = new byte[size];
     int start = stored.arrayOffset() + stored.position();
-    Damage.require(
-        Zstd.decompressByteArray(page, 0, size, stored.array(), start, length) == size,
-        "a page is not of the size that it claims");
+    try {
+      Damage.require(
+          codec.decompress(stored.array(), start, length, page) == size,
+          "a page is not of the size that it claims");
+    } catch (IOException e) {
+      throw new UncheckedIOException(e.getMessage(), e);
+    }
     return ByteBuffer.wrap(page);
   }
 

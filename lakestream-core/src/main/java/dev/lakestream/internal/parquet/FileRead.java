@@ -22,9 +22,12 @@ import org.jspecify.annotations.Nullable;
 final class FileRead {
   private static final int OFFSETS_AT_ONCE = 4096;
 
+  /** As the first offset, it asks for all rows of a file that need have no offsets. */
+  static final long EVERY_ROW = Long.MIN_VALUE;
+
   private final long fromOffset;
   private final long untilOffset;
-  private final LeafReader offsets;
+  private final LeafReader[] offsetColumn;
   private final BatchAssembler batches;
   private final RowGroupQueue rowGroups;
   private long rowsLeftInGroup;
@@ -40,13 +43,13 @@ final class FileRead {
     this.fromOffset = fromOffset;
     this.untilOffset = untilOffset;
     MessageType schema = tail.footer().getFileMetaData().getSchema();
-    LeafReader[] offsetColumn = FieldReader.of(StreamColumns.OFFSET, schema).leaves;
-    Damage.require(offsetColumn.length == 1, "it has no offset column");
-    offsets = offsetColumn[0];
+    offsetColumn = FieldReader.of(StreamColumns.OFFSET, schema).leaves;
+    Damage.require(fromOffset == EVERY_ROW || offsetColumn.length == 1, "it has no offset column");
     batches = new BatchAssembler(wanted, schema);
     List<BlockMetaData> matching =
         tail.footer().getBlocks().stream()
-            .filter(group -> overlaps(group) && filter.mayMatch(new RowGroupBounds(schema, group)))
+            .filter(group -> fromOffset == EVERY_ROW || overlaps(group))
+            .filter(group -> filter.mayMatch(new RowGroupBounds(schema, group)))
             .toList();
     rowGroups = new RowGroupQueue(tail, matching, this::wantedChunks, readAhead);
   }
@@ -78,6 +81,9 @@ final class FileRead {
   }
 
   private long rowsBelow(long offset, BlockMetaData rowGroup, RowGroupBytes bytes) {
+    if (fromOffset == EVERY_ROW) {
+      return offset == EVERY_ROW ? 0 : rowGroup.getRowCount();
+    }
     LongStatistics range = offsetRange(rowGroup);
     if (offset <= range.getMin()) {
       return 0;
@@ -86,6 +92,7 @@ final class FileRead {
     } else if (hasEveryOffset(rowGroup)) {
       return offset - range.getMin();
     }
+    LeafReader offsets = offsetColumn[0];
     offsets.open(bytes, 0);
     LongVector read = new LongVector(OFFSETS_AT_ONCE);
     for (long rows = 0; rows < rowGroup.getRowCount(); rows += read.size()) {
@@ -103,12 +110,15 @@ final class FileRead {
 
   private List<ColumnChunkMetaData> wantedChunks(BlockMetaData rowGroup) {
     List<LeafReader> needed = new ArrayList<>(batches.leaves());
-    LongStatistics range = offsetRange(rowGroup);
-    boolean cut = range.getMin() < fromOffset || range.getMax() >= untilOffset;
-    if (cut && !hasEveryOffset(rowGroup)) {
-      needed.add(offsets);
+    if (fromOffset != EVERY_ROW && isCut(rowGroup) && !hasEveryOffset(rowGroup)) {
+      needed.add(offsetColumn[0]);
     }
     return chunks(rowGroup, needed);
+  }
+
+  private boolean isCut(BlockMetaData rowGroup) {
+    LongStatistics range = offsetRange(rowGroup);
+    return range.getMin() < fromOffset || range.getMax() >= untilOffset;
   }
 
   private boolean overlaps(BlockMetaData rowGroup) {
@@ -123,7 +133,7 @@ final class FileRead {
   }
 
   private LongStatistics offsetRange(BlockMetaData rowGroup) {
-    Statistics<?> range = chunks(rowGroup, List.of(offsets)).get(0).getStatistics();
+    Statistics<?> range = chunks(rowGroup, List.of(offsetColumn)).get(0).getStatistics();
     Damage.require(range.hasNonNullValue(), "a row group does not state its offsets");
     return (LongStatistics) range;
   }

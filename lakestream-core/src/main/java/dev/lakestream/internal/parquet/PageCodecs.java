@@ -17,7 +17,7 @@ final class PageCodecs implements CompressionCodecFactory {
     if (codec != CompressionCodecName.ZSTD) {
       throw new IllegalArgumentException("Pages are written with ZSTD, not " + codec);
     }
-    return new Compressor();
+    return new Compressor(PageCompression.ZSTD);
   }
 
   @Override
@@ -31,7 +31,7 @@ final class PageCodecs implements CompressionCodecFactory {
   @Override
   public void release() {}
 
-  /** Compresses with zstd, and counts what comes out. It holds native memory until released. */
+  /** Compresses pages, and counts what comes out. It holds native memory until released. */
   static final class Compressor implements BytesInputCompressor {
     private static final int LEVEL = 1;
     private static final int LONGS_MIN_MATCH = 7;
@@ -40,7 +40,12 @@ final class PageCodecs implements CompressionCodecFactory {
 
     private final ZstdCompressCtx zstd = new ZstdCompressCtx().setLevel(LEVEL);
     private final ByteBuilder output = new ByteBuilder(0);
+    private final PageCompression codec;
     private long compressedBytes;
+
+    Compressor(PageCompression codec) {
+      this.codec = codec;
+    }
 
     /**
      * Says whether the next pages hold plain 64-bit numbers. Among those a short or distant match
@@ -59,6 +64,11 @@ final class PageCodecs implements CompressionCodecFactory {
     @Override
     public BytesInput compress(BytesInput page) throws IOException {
       byte[] source = toArray(page);
+      if (codec != PageCompression.ZSTD) {
+        byte[] compressed = codec.compress(source);
+        compressedBytes += compressed.length;
+        return BytesInput.from(compressed);
+      }
       byte[] target = output.reserve(Math.toIntExact(Zstd.compressBound(source.length)));
       int length = zstd.compressByteArray(target, 0, target.length, source, 0, source.length);
       compressedBytes += length;
@@ -67,7 +77,7 @@ final class PageCodecs implements CompressionCodecFactory {
 
     @Override
     public CompressionCodecName getCodecName() {
-      return CompressionCodecName.ZSTD;
+      return codec.inParquet();
     }
 
     @Override

@@ -1,5 +1,6 @@
 package dev.lakestream.internal.parquet;
 
+import dev.lakestream.internal.filter.Filter;
 import dev.lakestream.internal.store.ObjectStore;
 import java.io.IOException;
 import java.util.Map;
@@ -8,6 +9,7 @@ import org.apache.parquet.column.statistics.Statistics;
 import org.apache.parquet.hadoop.metadata.BlockMetaData;
 import org.apache.parquet.hadoop.metadata.ColumnChunkMetaData;
 import org.apache.parquet.hadoop.metadata.ParquetMetadata;
+import org.apache.parquet.schema.MessageType;
 
 /** Reads the footers of Parquet objects, usually in one request. */
 public final class ParquetFooters {
@@ -39,6 +41,13 @@ public final class ParquetFooters {
       whole.mergeStatistics(part);
     }
     return Optional.of(whole);
+  }
+
+  /** False if the bounds of its row groups rule out every row. */
+  public static boolean mayMatch(ParquetMetadata footer, Filter filter) {
+    MessageType schema = footer.getFileMetaData().getSchema();
+    return footer.getBlocks().stream()
+        .anyMatch(group -> filter.mayMatch(new RowGroupBounds(schema, group)));
   }
 
   /** What was given to {@link ParquetVectorWriter#finish}. */

@@ -49,6 +49,13 @@ public final class ParquetVectorReader implements AutoCloseable {
             readAhead);
   }
 
+  /** Reads all rows of a file, in its own order. */
+  public static ParquetVectorReader ofAllRows(
+      ObjectStore objects, Executor readAhead, ParquetObject file, List<Column> wanted) {
+    return new ParquetVectorReader(
+        objects, readAhead, file, wanted, FileRead.EVERY_ROW, Long.MAX_VALUE, Filter.ALL);
+  }
+
   /** The next rows, at least one, in vectors that the caller may keep; null at the end. */
   public @Nullable StructVector next() {
     if (closed) {

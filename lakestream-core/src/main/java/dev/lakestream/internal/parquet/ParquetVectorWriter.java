@@ -42,12 +42,26 @@ public final class ParquetVectorWriter implements AutoCloseable {
   private long rowCount;
   private boolean writable = true;
 
-  /** The columns must include {@link StreamColumns#OFFSET}. */
+  /** For a stream's own files. */
   public ParquetVectorWriter(ObjectStore objects, String key, List<Column> columns) {
-    this(objects, key, columns, ROW_GROUP_BYTES);
+    this(objects, key, columns, PageCompression.ZSTD);
+  }
+
+  public ParquetVectorWriter(
+      ObjectStore objects, String key, List<Column> columns, PageCompression codec) {
+    this(objects, key, columns, codec, ROW_GROUP_BYTES);
   }
 
   ParquetVectorWriter(ObjectStore objects, String key, List<Column> columns, long rowGroupBytes) {
+    this(objects, key, columns, PageCompression.ZSTD, rowGroupBytes);
+  }
+
+  private ParquetVectorWriter(
+      ObjectStore objects,
+      String key,
+      List<Column> columns,
+      PageCompression codec,
+      long rowGroupBytes) {
     this.key = key;
     this.uri = objects.uri(key);
     this.rowGroupBytes = rowGroupBytes;
@@ -59,7 +73,7 @@ public final class ParquetVectorWriter implements AutoCloseable {
     try {
       file = new ChunkMarkingWriter(output, schema, properties);
       file.start();
-      rowGroup = new RowGroupWriter(schema, properties);
+      rowGroup = new RowGroupWriter(schema, properties, codec);
     } catch (IOException e) {
       upload.close();
       throw failed(e);
@@ -77,7 +91,10 @@ public final class ParquetVectorWriter implements AutoCloseable {
         .build();
   }
 
-  /** Appends rows, whose offsets must ascend. The caller may change the vectors afterwards. */
+  /**
+   * Appends rows, whose offsets must ascend in a file that is read by them. The caller may change
+   * the vectors afterwards.
+   */
   public void write(StructVector rows) {
     startChange();
     try {
@@ -85,7 +102,9 @@ public final class ParquetVectorWriter implements AutoCloseable {
         until = sliceEnd(rows, from);
         if (cutIsDue) {
           rowGroup.flushTo(file);
-          rowGroupCuts.add(((LongVector) rows.field(offsetField)).get(from));
+          if (offsetField >= 0) {
+            rowGroupCuts.add(((LongVector) rows.field(offsetField)).get(from));
+          }
         }
         rowGroup.write(rows, from, until);
         cutIsDue =

@@ -13,7 +13,7 @@ import org.apache.parquet.schema.MessageType;
 /** Encodes and compresses one row group at a time in memory, and estimates its final size. */
 final class RowGroupWriter {
   private final MessageType schema;
-  private final PageCodecs.Compressor compressor = new PageCodecs.Compressor();
+  private final PageCodecs.Compressor compressor;
   private final ParquetProperties properties;
   private final List<ChunkWriter> chunks = new ArrayList<>();
   private ColumnChunkPageWriteStore pages;
@@ -22,7 +22,8 @@ final class RowGroupWriter {
   private long compressedInEarlierGroups;
   private long rawBytesOfClosedPages;
 
-  RowGroupWriter(MessageType schema, ParquetProperties properties) {
+  RowGroupWriter(MessageType schema, ParquetProperties properties, PageCompression codec) {
+    this.compressor = new PageCodecs.Compressor(codec);
     this.schema = schema;
     this.properties = properties;
     start();

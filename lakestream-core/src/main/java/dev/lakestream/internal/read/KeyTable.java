@@ -6,15 +6,18 @@ import java.util.stream.LongStream;
 import java.util.zip.CRC32C;
 
 /** A map from byte strings to longs with no object for an entry, as there may be many millions. */
-final class KeyTable {
+public final class KeyTable {
   private final BytesVector keys = new BytesVector(0);
-  private final CRC32C hash = new CRC32C();
   private long[] values = new long[8];
   // An entry's number plus one, or zero. At most half are taken.
   private int[] slots = new int[16];
 
-  void put(byte[] data, int start, int length, long value) {
+  public static final long ABSENT = -1;
+
+  /** Returns the value that it replaces, or {@link #ABSENT}. */
+  public long put(byte[] data, int start, int length, long value) {
     int slot = find(data, start, length);
+    long replaced = slots[slot] == 0 ? ABSENT : values[slots[slot] - 1];
     if (slots[slot] == 0) {
       keys.append(data, start, length);
       slots[slot] = keys.size();
@@ -23,6 +26,18 @@ final class KeyTable {
     if (keys.size() == values.length) {
       grow();
     }
+    return replaced;
+  }
+
+  /** Safe from many threads at once, while none puts. */
+  public boolean contains(byte[] data, int start, int length) {
+    return slots[find(data, start, length)] != 0;
+  }
+
+  public long sizeInBytes() {
+    return keys.sizeInBytes()
+        + (long) Long.BYTES * values.length
+        + (long) Integer.BYTES * slots.length;
   }
 
   LongStream values() {
@@ -30,7 +45,7 @@ final class KeyTable {
   }
 
   private int find(byte[] data, int start, int length) {
-    hash.reset();
+    CRC32C hash = new CRC32C();
     hash.update(data, start, length);
     int mask = slots.length - 1;
     int slot = (int) ((hash.getValue() * 0x9e3779b97f4a7c15L) >>> Integer.SIZE) & mask;

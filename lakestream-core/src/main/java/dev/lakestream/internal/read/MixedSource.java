@@ -14,9 +14,9 @@ final class MixedSource implements BatchSource<MixedBatch> {
   private final RowSource rows;
   private final RecordSource records;
 
-  MixedSource(Storage storage, List<Column> wanted) {
+  MixedSource(Storage storage, List<Column> wanted, ScanListener listener) {
     this.storage = storage;
-    this.rows = new RowSource(storage, wanted, ScanListener.NONE);
+    this.rows = new RowSource(storage, wanted, listener);
     this.records = new RecordSource(storage, true);
   }
 

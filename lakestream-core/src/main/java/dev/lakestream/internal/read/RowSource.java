@@ -79,7 +79,7 @@ final class RowSource implements BatchSource<RowBatch> {
 
   TypedView view(LogSlice slice) {
     return views.computeIfAbsent(
-        slice.stream().ref(), ref -> new TypedView(storage, slice.stream(), wanted));
+        slice.stream().ref(), ref -> new TypedView(storage, slice.stream(), wanted, listener));
   }
 
   private void rejectAll(LogSlice slice, ParquetObject deadLetters) {

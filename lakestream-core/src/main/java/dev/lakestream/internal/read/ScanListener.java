@@ -16,6 +16,9 @@ public interface ScanListener {
   /** The index showed that none of this many offsets can match the slice's filter. */
   default void onPruned(long offsets) {}
 
+  /** The scan has met records of a schema version that its stream did not have at the start. */
+  default void onNewerSchema() {}
+
   /** This many more bytes have come from the object store. */
   default void onFetched(long bytes) {}
 }

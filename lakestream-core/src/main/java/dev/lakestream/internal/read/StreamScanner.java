@@ -77,7 +77,7 @@ public final class StreamScanner<B> implements AutoCloseable {
   public static StreamScanner<MixedBatch> ofRowsAndMisfits(
       Storage storage, List<Column> columns, TrimPolicy trimPolicy, ScanListener listener) {
     return new StreamScanner<>(
-        storage, metered -> new MixedSource(metered, columns), trimPolicy, listener);
+        storage, metered -> new MixedSource(metered, columns, listener), trimPolicy, listener);
   }
 
   /**

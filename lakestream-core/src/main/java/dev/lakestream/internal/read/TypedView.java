@@ -25,11 +25,13 @@ final class TypedView {
   private final List<Column> wanted;
   private final SchemaVersions versions;
   private final RowDecoder decoder;
+  private final ScanListener listener;
   private final int knownVersion;
   private int checkedVersion;
 
-  TypedView(Storage storage, StreamDescriptor stream, List<Column> wanted) {
+  TypedView(Storage storage, StreamDescriptor stream, List<Column> wanted, ScanListener listener) {
     this.wanted = wanted;
+    this.listener = listener;
     this.versions = new SchemaVersions(storage, stream);
     this.decoder = new RowDecoder(versions, stream.option(StreamOptions.REPLAY), wanted);
     this.knownVersion = stream.schema().version();
@@ -81,6 +83,7 @@ final class TypedView {
   private void checkNoneLoosened(LogSlice slice) {
     int version = versions.stream().schema().version();
     if (version > checkedVersion) {
+      listener.onNewerSchema();
       Set<Integer> loosened = versions.historyTo(version).loosenedSince(knownVersion);
       SchemaHistory.flatten(wanted)
           .filter(field -> loosened.contains(field.id()))

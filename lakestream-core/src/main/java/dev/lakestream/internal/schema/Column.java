@@ -26,6 +26,14 @@ public record Column(
     return new Column(id, name, newType, nullable, comment);
   }
 
+  public Column withNullable(boolean mayBeNull) {
+    return new Column(id, name, type, mayBeNull, comment);
+  }
+
+  public Column withName(String newName) {
+    return new Column(id, newName, type, nullable, comment);
+  }
+
   /** The columns as {@link ColumnParser} reads them. */
   public static String toSql(List<Column> columns) {
     return columns.stream().map(Column::toString).collect(Collectors.joining(", "));

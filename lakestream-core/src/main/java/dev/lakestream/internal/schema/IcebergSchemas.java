@@ -27,7 +27,7 @@ public final class IcebergSchemas {
         .toList();
   }
 
-  private static Type type(ColumnType type) {
+  public static Type type(ColumnType type) {
     return switch (type.kind()) {
       case BOOLEAN -> Types.BooleanType.get();
       case TINYINT, SMALLINT, INT -> Types.IntegerType.get();

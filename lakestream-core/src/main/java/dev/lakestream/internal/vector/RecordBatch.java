@@ -75,6 +75,20 @@ public record RecordBatch(
     headers.appendFrom(source.headers, row);
   }
 
+  /** The same vectors, as rows of {@link StreamColumns#DEAD_LETTER}. */
+  public StructVector toDeadLetters(int partition, BytesVector reasons) {
+    return StructVector.wrap(
+        List.of(
+            LongVector.repeating(partition, size()),
+            offsets,
+            timestamps,
+            keys,
+            headers,
+            values,
+            reasons),
+        size());
+  }
+
   /** The records whose offsets lie in [from, until). Copies only if some do not. */
   public RecordBatch slice(long from, long until) {
     if (size() == 0 || (offsets.get(0) >= from && offsets.get(size() - 1) < until)) {

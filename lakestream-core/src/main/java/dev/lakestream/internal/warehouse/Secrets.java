@@ -16,16 +16,16 @@ import java.util.regex.Pattern;
  * Lets an option name a secret, as {@code ${env:NAME}} or {@code ${file:PATH}}, in place of holding
  * it. Engines keep and show the options that users type, and only the reference travels with a job.
  */
-final class Secrets {
+public final class Secrets {
   private static final Pattern SECRET_KEY =
       Pattern.compile(
-          "secret|password|token$|credential$|access-key|^schema-registry\\.(url|user)$");
+          "secret|password|token$|credential$|access-key|^(schema-registry\\.)?(url|user)$");
   private static final Pattern REFERENCE = Pattern.compile("\\$\\{(env|file):(.+)}");
 
   private Secrets() {}
 
   /** The options with each reference replaced by what it names on this machine. */
-  static Map<String, String> resolve(Map<String, String> options) {
+  public static Map<String, String> resolve(Map<String, String> options) {
     Map<String, String> resolved = new TreeMap<>(options);
     resolved.replaceAll(
         (key, value) -> {
@@ -38,7 +38,7 @@ final class Secrets {
   }
 
   /** The same, without the references that name nothing on this machine. */
-  static Map<String, String> resolveAvailable(Map<String, String> options) {
+  public static Map<String, String> resolveAvailable(Map<String, String> options) {
     Map<String, String> resolved = new TreeMap<>();
     options.forEach(
         (key, value) -> {

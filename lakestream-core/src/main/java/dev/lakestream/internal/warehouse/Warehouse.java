@@ -30,6 +30,7 @@ import java.time.InstantSource;
 import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
@@ -162,6 +163,12 @@ public final class Warehouse implements AutoCloseable {
   /** An attached warehouse has none. */
   public Tables tables() {
     return parts.tables();
+  }
+
+  /** Its own objects and catalog. Empty if it is attached. */
+  public Optional<TablePlace> tablePlace() {
+    return Optional.ofNullable(parts.materializer())
+        .map(owned -> new TablePlace(storage(), parts.icebergCatalog(), false));
   }
 
   public Transactions transactions() {

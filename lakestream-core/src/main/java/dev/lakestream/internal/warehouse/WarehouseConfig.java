@@ -13,7 +13,9 @@ import dev.lakestream.internal.store.MetadataStore;
 import dev.lakestream.internal.store.ObjectStore;
 import dev.lakestream.internal.store.oxia.OxiaOptions;
 import dev.lakestream.internal.store.s3.S3Options;
+import java.io.IOException;
 import java.io.Serializable;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.ZoneId;
 import java.util.Collections;
@@ -81,6 +83,20 @@ public final class WarehouseConfig implements Serializable {
     return config;
   }
 
+  /** A place for tables and no streams, which needs no metadata store. */
+  public static WarehouseConfig ofTables(Map<String, String> given, String owner) {
+    List<String> prefixes = Stream.concat(Stream.of(S3), Stream.of(ICEBERG)).toList();
+    Option.checkKnown(
+        given.keySet().stream()
+            .filter(key -> prefixes.stream().noneMatch(key::startsWith))
+            .toList(),
+        Stream.concat(Stream.of(WAREHOUSE), prefixes.stream().map(prefix -> prefix + "*")).toList(),
+        owner);
+    WarehouseConfig config = new WarehouseConfig(given);
+    config.checkS3();
+    return config;
+  }
+
   /** Takes the warehouse's options from among others. */
   public static WarehouseConfig pickedFrom(Map<String, String> mixed) {
     Map<String, String> picked = new HashMap<>(mixed);
@@ -107,14 +123,18 @@ public final class WarehouseConfig implements Serializable {
             "Option 'warehouse' has two slashes after its bucket, which table readers would take for one. Remove one.");
       }
     }
+    checkS3();
+    RegistryOptions.check(under(RegistryOptions.PREFIX));
+    if (!hasRemoteMetadata()) {
+      refuse(under(OXIA), "'metadata' is not an oxia:// address");
+    }
+  }
+
+  private void checkS3() {
     if (anyOf(Addresses::isS3, WAREHOUSE, URSA_COMPACTED)) {
       S3Options.check(under(S3));
     } else {
       refuse(under(S3), "'warehouse' is not an s3:// address");
-    }
-    RegistryOptions.check(under(RegistryOptions.PREFIX));
-    if (!hasRemoteMetadata()) {
-      refuse(under(OXIA), "'metadata' is not an oxia:// address");
     }
   }
 
@@ -154,6 +174,18 @@ public final class WarehouseConfig implements Serializable {
 
   boolean hasRemoteMetadata() {
     return anyOf(Addresses::isOxia, METADATA, URSA_CATALOG);
+  }
+
+  /** The embedded catalog needs it before there is any object. */
+  void createLocalFolder() {
+    try {
+      if (!Addresses.isS3(location())) {
+        Files.createDirectories(Path.of(location()));
+      }
+    } catch (IOException e) {
+      throw INVALID.error(
+          e, "Cannot create the folder %s: %s. Check option 'warehouse'.", location(), e);
+    }
   }
 
   ObjectStore openObjects() {

@@ -33,14 +33,14 @@ import java.util.stream.IntStream;
 import org.apache.hadoop.conf.Configuration;
 
 /** Reads a local table with Kernel's own engine, which shares no I/O with ours. */
-record KernelReader(Snapshot snapshot) {
+public record KernelReader(Snapshot snapshot) {
   static final Engine ENGINE = DefaultEngine.create(new Configuration());
 
-  static KernelReader latest(Path table) {
+  public static KernelReader latest(Path table) {
     return new KernelReader(TableManager.loadSnapshot(table.toString()).build(ENGINE));
   }
 
-  static KernelReader at(Path table, long version) {
+  public static KernelReader at(Path table, long version) {
     return new KernelReader(
         TableManager.loadSnapshot(table.toString()).atVersion(version).build(ENGINE));
   }
@@ -61,7 +61,7 @@ record KernelReader(Snapshot snapshot) {
         .toInMemoryList();
   }
 
-  List<Object> column(String name) {
+  public List<Object> column(String name) {
     Scan scan = snapshot.getScanBuilder().build();
     Row state = scan.getScanState(ENGINE);
     List<Object> values = new ArrayList<>();

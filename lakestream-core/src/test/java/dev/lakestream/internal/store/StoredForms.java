@@ -8,6 +8,7 @@ import dev.lakestream.internal.catalog.StreamDescriptor;
 import dev.lakestream.internal.clean.Cleaned;
 import dev.lakestream.internal.clean.Cleaner;
 import dev.lakestream.internal.codec.BadRecordException;
+import dev.lakestream.internal.compact.CopyReports;
 import dev.lakestream.internal.compact.LastErrors;
 import dev.lakestream.internal.journal.IndexFollower;
 import dev.lakestream.internal.journal.Journal;
@@ -101,6 +102,8 @@ final class StoredForms implements AutoCloseable {
     prepare();
     new Cursors(storage, stream.log(0)).store("c", 1);
     new LastErrors(storage).put(stream.ref(), LastErrors.Step.PLAN, "failed");
+    new CopyReports(storage, stream)
+        .put("c", new CopyReports.Report(List.of(1L), 0, "there", null));
     TrimMarks.announce(storage, stream.log(0), 1, Duration.ofHours(1));
     WalEntry entry = anyEntry();
     storage
@@ -178,6 +181,11 @@ final class StoredForms implements AutoCloseable {
                 "/lakestream/errors/.*",
                 true,
                 on -> new LastErrors(on.storage()).find(stream.ref(), LastErrors.Step.PLAN)),
+            new Form(
+                "copy report",
+                "/lakestream/copies/.*",
+                true,
+                on -> new CopyReports(on.storage(), stream).fetch("c")),
             new Form("replay round", "/lakestream/replays/.*", false, StoredForms::replay),
             new Form("replay choice", ".*/_replays/.*", false, StoredForms::replay),
             new Form("sightings", "manifests/cleaner/.*", false, StoredForms::clean),

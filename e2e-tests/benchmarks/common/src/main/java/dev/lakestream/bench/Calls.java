@@ -43,8 +43,11 @@ public final class Calls {
 
   /** Flink on Kafka. */
   public interface KafkaFlink extends Flink {
-    /** Makes a new Iceberg table for the next {@link #materialize}, and returns its folder. */
-    String createTable(Target topic) throws Exception;
+    /**
+     * Makes a new Iceberg table for the next {@link #materialize}, and returns its folder. With
+     * upserts, it keeps each customer's latest order.
+     */
+    String createTable(Target topic, boolean upserts) throws Exception;
   }
 
   /** Flink on Lakestream. */

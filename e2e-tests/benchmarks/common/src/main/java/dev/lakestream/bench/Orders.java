@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import java.math.BigDecimal;
 import java.time.LocalDate;
+import java.util.BitSet;
 import java.util.List;
 import java.util.Map;
 import java.util.SplittableRandom;
@@ -17,6 +18,7 @@ public final class Orders {
 
   private static final long FIRST_ID = 1_000_000_000L;
   private static final LocalDate FIRST_DAY = LocalDate.of(2026, 1, 1);
+  private static final int CUSTOMERS = 1_000_000;
   private static final int DAY_MILLIS = 86_400_000;
   private static final List<String> REGIONS =
       List.of(
@@ -71,10 +73,35 @@ public final class Orders {
     return sums;
   }
 
+  /** An order's customer as a record key, of which there are a million. */
+  public static byte[] customerKey(long number) {
+    return ("{\"customer_id\":" + customerOf(number) + "}").getBytes(US_ASCII);
+  }
+
+  /** The same sums over only the latest order of each customer. */
+  public static Map<String, BigDecimal> latestAmountsByRegion(long count) {
+    Map<String, BigDecimal> sums = new TreeMap<>();
+    BitSet seen = new BitSet();
+    for (long number = count - 1; number >= 0; number--) {
+      if (!seen.get(customerOf(number))) {
+        seen.set(customerOf(number));
+        Sale sale = Sale.next(new SplittableRandom(number));
+        sums.merge(sale.region(), BigDecimal.valueOf(sale.cents(), 2), BigDecimal::add);
+      }
+    }
+    return sums;
+  }
+
+  private static int customerOf(long number) {
+    SplittableRandom random = new SplittableRandom(number);
+    var unused = Sale.next(random);
+    return random.nextInt(CUSTOMERS);
+  }
+
   private static String text(long number) {
     SplittableRandom random = new SplittableRandom(number);
     Sale sale = Sale.next(random);
-    int customer = random.nextInt(1_000_000);
+    int customer = random.nextInt(CUSTOMERS);
     StringBuilder text = new StringBuilder(320);
     text.append("{\"order_id\":").append(FIRST_ID + number);
     text.append(",\"customer_id\":").append(customer);

@@ -11,11 +11,13 @@ import dev.lakestream.internal.catalog.StreamDescriptor;
 import dev.lakestream.internal.catalog.StreamOptions;
 import dev.lakestream.internal.catalog.StreamSelection;
 import dev.lakestream.internal.codec.Format;
+import dev.lakestream.internal.copy.CopyPolicy;
 import dev.lakestream.internal.option.Option;
 import dev.lakestream.internal.schema.Column;
 import dev.lakestream.internal.warehouse.Warehouse;
 import dev.lakestream.internal.warehouse.WarehouseConfig;
 import java.time.ZoneId;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -142,11 +144,11 @@ public final class LakestreamTableFactory
       view = formatted;
       upsert = TableFormats.isUpsert(schema, formatted.value(), reading);
     }
+    List<String> prefixes = new ArrayList<>(List.of(CopyPolicy.PREFIX));
     if (catalogWarehouse == null) {
-      helper.validateExcept(WarehouseConfig.KEY_PREFIXES.toArray(String[]::new));
-    } else {
-      helper.validate();
+      prefixes.addAll(WarehouseConfig.KEY_PREFIXES);
     }
+    helper.validateExcept(prefixes.toArray(String[]::new));
     streams.forEach(stream -> checkStreamOptions(options, formats, stream));
     boolean batch =
         context.getConfiguration().get(ExecutionOptions.RUNTIME_MODE) == RuntimeExecutionMode.BATCH;
@@ -222,15 +224,25 @@ public final class LakestreamTableFactory
     }
     for (Option<?> option : StreamOptions.ALL) {
       if (options.containsKey(option.key()) && !option.get(options).equals(stream.option(option))) {
-        throw INVALID.error(
-            "Option '%s' belongs to stream %s, where it has another value. %s",
-            option.key(),
-            stream.id(),
-            option.equals(StreamOptions.KEY_FIELDS)
-                ? "Remove it, or make it the table's own by setting 'key.format'."
-                : "Remove it here, and set it with CREATE TABLE or ALTER TABLE in a lakestream catalog.");
+        throw belongsTo(stream, option.key());
       }
     }
+    options.forEach(
+        (key, value) -> {
+          if (CopyPolicy.isKey(key) && !value.equals(stream.options().get(key))) {
+            throw belongsTo(stream, key);
+          }
+        });
+  }
+
+  private static LakestreamException belongsTo(StreamDescriptor stream, String key) {
+    return INVALID.error(
+        "Option '%s' belongs to stream %s, where it has another value. %s",
+        key,
+        stream.id(),
+        key.equals(StreamOptions.KEY_FIELDS.key())
+            ? "Remove it, or make it the table's own by setting 'key.format'."
+            : "Remove it here, and set it with CREATE TABLE or ALTER TABLE in a lakestream catalog.");
   }
 
   private static String formatName(StreamDescriptor stream) {

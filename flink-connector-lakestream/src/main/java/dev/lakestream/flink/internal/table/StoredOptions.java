@@ -7,7 +7,7 @@ import dev.lakestream.flink.internal.table.sink.SinkOptions;
 import dev.lakestream.flink.internal.table.source.SourceOptions;
 import dev.lakestream.internal.catalog.StreamOptions;
 import dev.lakestream.internal.codec.Format;
-import dev.lakestream.internal.option.Option;
+import dev.lakestream.internal.copy.CopyPolicy;
 import dev.lakestream.internal.warehouse.WarehouseConfig;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -71,14 +71,14 @@ public record StoredOptions(
     } else {
       Set<String> known = new HashSet<>(StreamOptions.KEYS);
       TableOptions.FLINK.forEach(option -> known.add(option.key()));
-      Option.checkKnown(options.keySet(), known, "table " + id);
+      StreamOptions.checkKeys(options.keySet(), known, "table " + id);
     }
-    helper.validate();
+    helper.validateExcept(CopyPolicy.PREFIX);
     SourceOptions.check(helper.getOptions(), List.of(id), upsert);
     SinkOptions.check(helper.getOptions(), id, upsert);
 
     Map<String, String> stream = new HashMap<>(options);
-    stream.keySet().retainAll(StreamOptions.KEYS);
+    stream.keySet().removeIf(key -> !StreamOptions.KEYS.contains(key) && !CopyPolicy.isKey(key));
     stream.remove(TableOptions.FORMAT.key());
     if (formats.hasKey()) {
       stream.remove(TableOptions.KEY_FIELDS.key());

@@ -6,7 +6,6 @@ import dev.lakestream.api.StreamId;
 import dev.lakestream.internal.catalog.StreamOptions;
 import dev.lakestream.internal.catalog.StreamSettings;
 import dev.lakestream.internal.catalog.StreamSpec;
-import dev.lakestream.internal.option.Option;
 import dev.lakestream.internal.schema.Column;
 import dev.lakestream.internal.schema.ColumnType;
 import dev.lakestream.spark.internal.type.SparkTypes;
@@ -88,7 +87,8 @@ public final class Ddl {
         after.put(set.property(), set.value());
       } else if (change instanceof TableChange.RemoveProperty unset) {
         if (!unset.property().equals(TableCatalog.PROP_COMMENT)) {
-          Option.checkKnown(List.of(unset.property()), StreamOptions.KEYS, "stream " + stream);
+          StreamOptions.checkKeys(
+              List.of(unset.property()), StreamOptions.KEYS, "stream " + stream);
         }
         after.remove(unset.property());
       } else if (!(change instanceof TableChange.ColumnChange)) {

@@ -42,6 +42,8 @@ record Case(String group, String name, Body body) {
               lab -> KafkaCases.cpu(lab, 20, work -> work.query(Engine.SPARK, From.COMPACTED))),
           new Case("kafka", "materialize", lab -> KafkaCases.cpu(lab, 2, Work::materialize)),
           new Case("kafka", "storage", lab -> KafkaCases.storage(lab, false).withGoal(3.2)),
+          new Case("copies", "copy-append", lab -> KafkaCases.copy(lab, false)),
+          new Case("copies", "copy-upsert", lab -> KafkaCases.copy(lab, true)),
           new Case("spelling", "storage-spaced", lab -> KafkaCases.storage(lab, true)),
           new Case("slow", "slow-write", lab -> SlowStoreCases.throughput(lab, Work::write)),
           new Case(

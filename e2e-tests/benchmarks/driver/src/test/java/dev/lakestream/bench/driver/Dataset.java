@@ -27,6 +27,9 @@ abstract class Dataset implements AutoCloseable {
   /** Does what {@link #materialize} needs, but is no part of its cost. */
   abstract void prepareTable() throws Exception;
 
+  /** In place of {@link #prepareTable}, for a table that is only a copy: of all, or by key. */
+  abstract void prepareCopy(boolean upserts) throws Exception;
+
   abstract Table table();
 
   /** The size of the WAL objects or log segments. */

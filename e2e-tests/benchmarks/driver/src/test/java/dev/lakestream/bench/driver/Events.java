@@ -13,8 +13,9 @@ import java.util.stream.LongStream;
  *
  * @param distinct after how many they start again
  * @param spaced whether they are {@link Orders#spacedJson}
+ * @param keyed whether each has its customer as its key, and a table is to keep only the latest
  */
-record Events(long count, long distinct, boolean spaced) {
+record Events(long count, long distinct, boolean spaced, boolean keyed) {
   private static final int CHUNK = 100_000;
 
   private record Question(Events events, int checkedBytes) {}
@@ -23,7 +24,11 @@ record Events(long count, long distinct, boolean spaced) {
   private static final Map<Long, Map<String, BigDecimal>> SUMS = new ConcurrentHashMap<>();
 
   static Events first(long count) {
-    return new Events(count, count, false);
+    return new Events(count, count, false, false);
+  }
+
+  static Events byCustomer(long count) {
+    return new Events(count, count, false, true);
   }
 
   byte[] get(long number) {
@@ -53,6 +58,10 @@ record Events(long count, long distinct, boolean spaced) {
   }
 
   void checkSums(Map<String, BigDecimal> actual) {
+    if (keyed) {
+      Check.equal("The latest amounts of each region", Orders.latestAmountsByRegion(count), actual);
+      return;
+    }
     Map<String, BigDecimal> expected = new TreeMap<>(sums(count % distinct));
     BigDecimal rounds = BigDecimal.valueOf(count / distinct);
     sums(distinct)

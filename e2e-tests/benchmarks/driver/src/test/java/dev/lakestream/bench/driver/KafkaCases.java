@@ -29,6 +29,23 @@ final class KafkaCases {
         .with("peer_broker", peer.perMillion(Cost.SERVERS));
   }
 
+  /** By the clock, since a copy has only one thread. */
+  static Result copy(Lab lab, boolean upserts) throws Exception {
+    Cost ours = inNewJvm(lab.ours, work -> work.copy(upserts));
+    Result result =
+        Result.of("s", ours.of(Cost.WALL))
+            .withGoal(1)
+            .with("records", ours.events().count())
+            .with("ours_cpu_per_million", ours.perMillion(Cost.JOB));
+    if (lab.settings.noKafka) {
+      return result;
+    }
+    Cost peer = inNewJvm(lab.peer, work -> work.copy(upserts));
+    return result
+        .toBeBelow(KAFKA, peer.of(Cost.WALL))
+        .with("peer_cpu_per_million", peer.perMillion(Cost.JOB) + peer.perMillion(Cost.SERVERS));
+  }
+
   /** What the JIT has learned from one kind of job makes it compile the next one worse. */
   private static Cost inNewJvm(Work work, Work.Kind kind) throws Exception {
     work.stack.engines.close();
@@ -38,7 +55,7 @@ final class KafkaCases {
   /** What is held for good. Our WAL goes a grace period after its compaction, so it is apart. */
   static Result storage(Lab lab, boolean spaced) throws Exception {
     long count = lab.settings.records(Work.MATERIALIZED_RECORDS);
-    Events events = new Events(count, count, spaced);
+    Events events = new Events(count, count, spaced, false);
     Dataset ours = lab.ours.stack.materialized(events);
     // With the WAL gone, this shows that the files which are counted hold both stream and table.
     long wal = ours.logBytes();

@@ -55,7 +55,7 @@ final class Lab implements AutoCloseable {
 
   /** What a write of so many records holds: it goes round and round the event file. */
   Events written(long count) {
-    return new Events(count, distinctWritten(), false);
+    return new Events(count, distinctWritten(), false, false);
   }
 
   String eventFile() throws IOException {

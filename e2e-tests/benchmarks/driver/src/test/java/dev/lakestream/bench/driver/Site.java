@@ -45,6 +45,7 @@ final class Site extends Dataset {
   private final Target target;
   private final StreamCatalog catalog;
   private final Warehouse warehouse;
+  private String tableName = STREAM.name();
 
   Site(Engines engines, Settings.Stores stores, Network network, int partitions)
       throws IOException {
@@ -123,7 +124,10 @@ final class Site extends Dataset {
   private void append(StreamWriter writer, Events events, long number) {
     // A failure shows when the writer is closed.
     var unused =
-        writer.write(Message.of(events.get(number)).withPartition((int) (number % partitions)));
+        writer.write(
+            events.keyed()
+                ? Message.of(Orders.customerKey(number), events.get(number))
+                : Message.of(events.get(number)).withPartition((int) (number % partitions)));
   }
 
   long countIndexRecords() {
@@ -155,11 +159,21 @@ final class Site extends Dataset {
   void prepareTable() {}
 
   @Override
+  void prepareCopy(boolean upserts) {
+    Map<String, String> copy = new HashMap<>(Map.of("copy.c.target", "iceberg"));
+    if (upserts) {
+      copy.putAll(Map.of("copy.c.mode", "upsert", "copy.c.primary-key", "customer_id"));
+    }
+    catalog.setStreamOptions(STREAM, copy);
+    tableName = "orders_c";
+  }
+
+  @Override
   Table table() {
     Catalog tables =
         IcebergCatalogs.open(warehouse.storage(), WarehouseConfig.of(options).icebergProperties());
     keep((AutoCloseable) tables);
-    return tables.loadTable(TableIdentifier.of("default", "orders"));
+    return tables.loadTable(TableIdentifier.of("default", tableName));
   }
 
   @Override

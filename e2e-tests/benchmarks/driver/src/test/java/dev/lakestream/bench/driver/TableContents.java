@@ -26,7 +26,9 @@ final class TableContents {
 
   /** Returns how many rows hold a copy of their record's bytes. */
   static long checkRows(Table table, Events events) throws IOException {
-    checkCount(table, events);
+    if (!events.keyed()) {
+      checkCount(table, events);
+    }
     String raw = StreamColumns.RAW.name();
     List<String> columns = new ArrayList<>(List.of("region", "amount"));
     if (table.schema().findField(raw) != null) {

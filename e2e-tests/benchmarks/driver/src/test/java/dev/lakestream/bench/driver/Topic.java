@@ -3,6 +3,7 @@ package dev.lakestream.bench.driver;
 import dev.lakestream.bench.Calls;
 import dev.lakestream.bench.Digest;
 import dev.lakestream.bench.KafkaTuning;
+import dev.lakestream.bench.Orders;
 import dev.lakestream.bench.Target;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -69,8 +70,14 @@ final class Topic extends Dataset {
       for (long number = 0; number < events.count() && failure.get() == null; number++) {
         var unused =
             producer.send(
-                new ProducerRecord<>(
-                    target.name(), (int) (number % partitions.size()), null, events.get(number)),
+                events.keyed()
+                    ? new ProducerRecord<>(
+                        target.name(), Orders.customerKey(number), events.get(number))
+                    : new ProducerRecord<>(
+                        target.name(),
+                        (int) (number % partitions.size()),
+                        null,
+                        events.get(number)),
                 (position, error) -> failure.compareAndSet(null, error));
       }
     }
@@ -99,7 +106,12 @@ final class Topic extends Dataset {
 
   @Override
   void prepareTable() throws Exception {
-    tableFolder = engines.flink().as(Calls.KafkaFlink.class).createTable(target);
+    prepareCopy(false);
+  }
+
+  @Override
+  void prepareCopy(boolean upserts) throws Exception {
+    tableFolder = engines.flink().as(Calls.KafkaFlink.class).createTable(target, upserts);
   }
 
   @Override

@@ -123,6 +123,25 @@ final class Work {
         });
   }
 
+  /** Ours compacts and commits the stream's own table as well. */
+  Cost copy(boolean upserts) throws Exception {
+    long count = records(MATERIALIZED_RECORDS);
+    Events events = upserts ? Events.byCustomer(count) : Events.first(count);
+    Meter meter = new Meter(stack, stack.engines.flink());
+    return once(
+        upserts ? "copy-upsert" : "copy-append",
+        meter,
+        isWarmUp -> {
+          try (Dataset data = stack.create(Stack.PARTITIONS)) {
+            data.load(events);
+            data.prepareCopy(upserts);
+            Cost cost = meter.time(events, data::materialize);
+            TableContents.checkRows(data.table(), events);
+            return cost;
+          }
+        });
+  }
+
   private Cost once(String kind, Meter meter, Meter.Run run) throws Exception {
     String label = side + "-" + kind.toLowerCase(Locale.ROOT);
     if (!measured.containsKey(label)) {

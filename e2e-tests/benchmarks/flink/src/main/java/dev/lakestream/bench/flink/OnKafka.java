@@ -78,7 +78,7 @@ public final class OnKafka extends FlinkJobs implements Calls.KafkaFlink {
   }
 
   @Override
-  public String createTable(Target topic) throws IOException {
+  public String createTable(Target topic, boolean upserts) throws IOException {
     Path warehouse = Files.createTempDirectory("iceberg");
     TableEnvironment sql =
         StreamTableEnvironment.create(
@@ -98,8 +98,13 @@ public final class OnKafka extends FlinkJobs implements Calls.KafkaFlink {
     sql.executeSql(
         "CREATE TABLE lake.shop.orders ("
             + Orders.columns("TIMESTAMP(6)")
-            + ")"
-            + withClause(Map.of("write.parquet.compression-codec", "zstd")));
+            + (upserts ? ", PRIMARY KEY (customer_id) NOT ENFORCED)" : ")")
+            + withClause(
+                Map.of(
+                    "write.parquet.compression-codec",
+                    "zstd",
+                    "write.upsert.enabled",
+                    Boolean.toString(upserts))));
     streaming = sql;
     return warehouse.resolve("shop").resolve("orders").toString();
   }

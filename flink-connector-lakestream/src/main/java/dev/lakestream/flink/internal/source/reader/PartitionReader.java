@@ -1,6 +1,5 @@
 package dev.lakestream.flink.internal.source.reader;
 
-import org.apache.flink.api.connector.source.SourceOutput;
 import static java.util.Objects.requireNonNull;
 
 import dev.lakestream.api.LakestreamException;
@@ -20,6 +19,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import org.apache.flink.api.common.eventtime.TimestampAssigner;
 import org.apache.flink.api.connector.source.ReaderOutput;
 import org.apache.flink.api.connector.source.SourceEvent;
+import org.apache.flink.api.connector.source.SourceOutput;
 import org.apache.flink.api.connector.source.SourceReader;
 import org.apache.flink.api.connector.source.SourceReaderContext;
 import org.apache.flink.connector.base.source.reader.synchronization.FutureCompletingBlockingQueue;

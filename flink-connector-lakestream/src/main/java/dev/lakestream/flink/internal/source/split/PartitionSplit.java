@@ -1,13 +1,13 @@
 package dev.lakestream.flink.internal.source.split;
 
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
-import java.util.LinkedHashMap;
-import java.util.List;
-import java.util.Map;
 import dev.lakestream.internal.catalog.StreamRef;
 import dev.lakestream.internal.log.LogIndex;
 import dev.lakestream.internal.log.LogRef;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.apache.flink.api.connector.source.SourceSplit;
 
 /**

@@ -1,0 +1,2 @@
+/** What users declare of copies, checked against a stream's columns. The job carries them out. */
+package dev.lakestream.internal.copy;

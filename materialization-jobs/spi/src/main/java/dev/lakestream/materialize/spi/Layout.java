@@ -1,0 +1,56 @@
+package dev.lakestream.materialize.spi;
+
+import java.util.List;
+
+/** A table's columns, and where its rows go. */
+public interface Layout {
+  /** The user's columns, then those whose names start with {@code _stream_}. */
+  List<Field> fields();
+
+  /**
+   * The fields that identify a row, which are never null. A row then replaces, or deletes, any with
+   * the same key and a lower offset. Empty if rows are only appended.
+   */
+  List<Field> key();
+
+  /** Empty if the table is not partitioned. */
+  List<Partition> partitioning();
+
+  /** Empty if the table is not sorted. */
+  List<Sort> sorting();
+
+  /** The transforms that Iceberg defines. */
+  enum Transform {
+    IDENTITY,
+    YEAR,
+    MONTH,
+    DAY,
+    HOUR,
+    BUCKET,
+    TRUNCATE
+  }
+
+  /** One level of partitioning. */
+  interface Partition {
+    /** It may be inside a row. */
+    Field field();
+
+    /** What is made of the field's value. */
+    Transform transform();
+
+    /** How many buckets, or what to truncate to; else 0. */
+    int width();
+  }
+
+  /** One term of the order. */
+  interface Sort {
+    /** It may be inside a row. */
+    Field field();
+
+    /** Whether the greatest value comes first. */
+    boolean descending();
+
+    /** Whether nulls come before all values. */
+    boolean nullsFirst();
+  }
+}

@@ -1,0 +1,2 @@
+/** Copies as Delta tables. Not API. */
+package dev.lakestream.materialize.internal.delta;

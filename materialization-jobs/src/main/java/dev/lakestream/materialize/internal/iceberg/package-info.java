@@ -1,0 +1,2 @@
+/** Copies as Iceberg tables. Not API. */
+package dev.lakestream.materialize.internal.iceberg;

@@ -1,0 +1,2 @@
+/** Copies as ClickHouse tables. Not API. */
+package dev.lakestream.targets.internal.clickhouse;

@@ -1,0 +1,2 @@
+/** Copies as OpenSearch indexes. Not API. */
+package dev.lakestream.targets.internal.opensearch;
