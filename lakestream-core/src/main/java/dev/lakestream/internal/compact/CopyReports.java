@@ -20,6 +20,8 @@ public final class CopyReports {
   private final Documents<Report> reports;
 
   /**
+   * How far a copy has come.
+   *
    * @param offsets the next of each partition; none until the target has answered
    * @param leftOut records that were rejected, and offsets that were trimmed and skipped
    */
