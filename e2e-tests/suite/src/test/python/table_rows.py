@@ -1,7 +1,7 @@
 """Prints a table's rows as JSON Lines, in the spelling of the SQL runners.
 
 Arguments: `iceberg CATALOG_FILE NAME`, or `delta FOLDER CONDITION`. Each needs its own library.
-A Delta table is vacuumed first, with no retention and in both of delta-rs's modes.
+`vacuumed-delta` vacuums the table first, with no retention and in both of delta-rs's modes.
 """
 
 import json
@@ -22,10 +22,16 @@ def read_iceberg(catalog_file: str, name: str) -> pyarrow.Table:
 def read_delta(folder: str, condition: str) -> pyarrow.Table:
     from deltalake import DeltaTable, QueryBuilder
 
-    for full in (False, True):
-        DeltaTable(folder).vacuum(0, dry_run=False, enforce_retention_duration=False, full=full)
     query = QueryBuilder().register("t", DeltaTable(folder))
     return pyarrow.table(query.execute(f"SELECT * FROM t WHERE {condition}").read_all())
+
+
+def read_vacuumed_delta(folder: str, condition: str) -> pyarrow.Table:
+    from deltalake import DeltaTable
+
+    for full in (False, True):
+        DeltaTable(folder).vacuum(0, dry_run=False, enforce_retention_duration=False, full=full)
+    return read_delta(folder, condition)
 
 
 def plain(value: Any) -> str:
@@ -33,6 +39,7 @@ def plain(value: Any) -> str:
 
 
 if __name__ == "__main__":
-    read = {"iceberg": read_iceberg, "delta": read_delta}[sys.argv[1]]
+    readers = {"iceberg": read_iceberg, "delta": read_delta, "vacuumed-delta": read_vacuumed_delta}
+    read = readers[sys.argv[1]]
     for row in read(*sys.argv[2:]).to_pylist(maps_as_pydicts="strict"):
         print(json.dumps(row, default=plain))

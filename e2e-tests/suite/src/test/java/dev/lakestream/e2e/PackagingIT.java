@@ -39,7 +39,7 @@ class PackagingIT {
           Bundle.FLINK, List.of("java.sql.Driver", "org.apache.flink.table.factories.Factory"),
           Bundle.SPARK,
               List.of("java.sql.Driver", "org.apache.spark.sql.sources.DataSourceRegister"),
-          Bundle.JOB, List.of("java.sql.Driver"));
+          Bundle.JOB, List.of("java.sql.Driver", "dev.lakestream.materialize.spi.Materializer"));
 
   @ParameterizedTest
   @EnumSource
@@ -83,7 +83,7 @@ class PackagingIT {
         .filter(
             name ->
                 name.matches(
-                    "dev/lakestream/((api|flink|spark)/[^/]+|Lakestream|materialize/MaterializeJob)\\.class"))
+                    "dev/lakestream/((api|flink|spark)/[^/]+|Lakestream|materialize/(MaterializeJob|spi/[^/]+))\\.class"))
         .forEach(name -> arguments.add(name.replace(".class", "")));
     StringWriter signatures = new StringWriter();
     PrintWriter printer = new PrintWriter(signatures);
@@ -106,6 +106,17 @@ class PackagingIT {
                 !type.matches(
                     "(java|scala|org.apache.(flink|spark)|dev.lakestream(?!.shaded))\\..*"))
         .isEmpty();
+  }
+
+  @Test
+  void theOptionalTargetsAreInAJarOfTheirOwnThatSharesNoClassWithTheJob() throws IOException {
+    Set<String> job = Set.copyOf(entries(Bundle.JOB));
+    assertThat(job).noneMatch(name -> name.startsWith("dev/lakestream/targets/"));
+    try (JarFile jar = new JarFile(Jars.targets().toFile())) {
+      assertThat(jar.stream().map(JarEntry::getName).filter(name -> name.endsWith(".class")))
+          .isNotEmpty()
+          .allMatch(name -> name.startsWith("dev/lakestream/") && !job.contains(name));
+    }
   }
 
   @Test

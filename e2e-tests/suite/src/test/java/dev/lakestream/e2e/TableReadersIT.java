@@ -75,7 +75,7 @@ class TableReadersIT {
       assertThat(from("stream", spark)).containsExactlyInAnyOrderElementsOf(expected);
       assertThat(from("delta", spark)).containsExactlyInAnyOrderElementsOf(expected);
       assertThat(from("dead", spark)).containsExactly(Map.of("value", "no JSON"));
-      assertThat(python(deltaRs, "delta", table, CONDITION))
+      assertThat(python(deltaRs, "vacuumed-delta", table, CONDITION))
           .containsExactlyInAnyOrderElementsOf(expected);
       assertThat(python(pyIceberg, "iceberg", lake + "/iceberg.db", "default.orders"))
           .containsExactlyInAnyOrderElementsOf(expected);

@@ -107,7 +107,7 @@ class BenchTest {
 
   @Test
   void readsBackWhatItLoadsAndCountsIndexRecords() throws Exception {
-    Events events = new Events(16, 5, false);
+    Events events = new Events(16, 5, false, false);
     try (Site site = new Site(null, Settings.Stores.EMBEDDED, null, Stack.PARTITIONS)) {
       site.loadOneByOne(events);
       assertThat(site.countIndexRecords()).isEqualTo(16);

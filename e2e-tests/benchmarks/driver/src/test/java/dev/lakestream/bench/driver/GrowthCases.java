@@ -40,6 +40,7 @@ final class GrowthCases {
   /** The result is that of the stage which keeps the least of its throughput. */
   private static Result compare(Lab lab, Load large, String against, Load small) throws Exception {
     lab.lakestream.engines.flink().as(Calls.Flink.class).mapEvents(lab.eventFile());
+    new Meter(lab.lakestream, lab.lakestream.engines.flink()).prepareProfiler(lab.settings);
     // Each load has paths of its own for the JIT to compile.
     pipeline(lab, small, "warm-up", false);
     pipeline(lab, large, "warm-up", false);

@@ -33,6 +33,7 @@ final class Meter {
 
   /** Warms up, and gives the median of the runs after that. */
   Cost measure(String label, Settings settings, Run run) throws Exception {
+    prepareProfiler(settings);
     do {
       show(label, "warm-up", run.run(true));
     } while (engine.cpuSeconds() < settings.scaled(WARM_CPU_SECONDS, 0));
@@ -46,6 +47,14 @@ final class Meter {
           }
           return Cost.median(runs);
         });
+  }
+
+  /** A JVM's first recording throws its compiled code away, so one must come before the warm-up. */
+  void prepareProfiler(Settings settings) throws Exception {
+    if (settings.profile && stack instanceof LakestreamStack) {
+      engine.jvm().startProfile();
+      engine.jvm().stopProfile(Lab.OUTPUT.resolve("first.jfr").toString());
+    }
   }
 
   Cost profiled(String label, boolean isWanted, Callable<Cost> work) throws Exception {
