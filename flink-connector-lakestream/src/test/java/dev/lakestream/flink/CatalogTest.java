@@ -127,6 +127,23 @@ class CatalogTest extends LakeTest {
   }
 
   @Test
+  void aCopyIsDeclaredChangedAndDroppedByTheStreamsOptions() {
+    run(
+        session(),
+        "CREATE TABLE t (id INT) WITH ('partitions'='1', 'copy.a.target'='iceberg', 'copy.b.target'='delta')",
+        "ALTER TABLE t SET ('copy.a.paused'='true')",
+        "ALTER TABLE t RESET ('copy.b.target')");
+
+    assertThat(stored("t").options())
+        .isEqualTo(Map.of("partitions", "1", "copy.a.target", "iceberg", "copy.a.paused", "true"));
+    assertThat(shown("t")).contains("'copy.a.paused' = 'true'");
+    assertThat(
+            TestLake.failureOf(
+                () -> run(session(), "SELECT * FROM t /*+ OPTIONS('copy.a.paused'='false') */")))
+        .contains("Option 'copy.a.paused' belongs to stream");
+  }
+
+  @Test
   void alterTableChangesOptionsAndAllThatOnlyFlinkKeeps() {
     run(
         session(),

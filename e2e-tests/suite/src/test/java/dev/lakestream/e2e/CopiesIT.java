@@ -9,7 +9,10 @@ import dev.lakestream.api.Message;
 import dev.lakestream.api.StreamCatalog;
 import dev.lakestream.api.StreamId;
 import dev.lakestream.api.StreamWriter;
+import dev.lakestream.internal.catalog.StreamCopies;
 import dev.lakestream.internal.compact.CopyReports;
+import dev.lakestream.internal.copy.CopyPolicy;
+import dev.lakestream.internal.read.Offsets;
 import dev.lakestream.internal.warehouse.Warehouse;
 import dev.lakestream.internal.warehouse.WarehouseConfig;
 import dev.lakestream.targets.TargetServer;
@@ -108,10 +111,20 @@ class CopiesIT {
         }
       }
       write(catalog, 100);
+      List<Long> ends = Offsets.latest(warehouse.storage(), warehouse.streams().load(STREAM));
+      List<CopyPolicy> copies =
+          StreamCopies.fetch(warehouse.storage(), warehouse.streams().load(STREAM));
+      // This one is killed too, so that no last tidying folds the deletes away before they are
+      // read.
+      try (Command running = launcher.start(job.toArray(String[]::new))) {
+        Eventually.passes(
+            () ->
+                assertThat(copies)
+                    .as(running.errorsSoFar())
+                    .hasSize(9)
+                    .allMatch(copy -> reports.fetch(copy.name()).offsets().equals(ends)));
+      }
     }
-    launcher
-        .run(Stream.concat(job.stream(), Stream.of("--once")).toArray(String[]::new))
-        .succeeded();
 
     for (String suffix : List.of("", "_latest")) {
       Collection<String> expected = suffix.isEmpty() ? appended : latest.values();
@@ -202,6 +215,7 @@ class CopiesIT {
   }
 
   private static List<String> search(TargetServer server, String index) throws Exception {
+    server.send("POST", "/" + index + "/_refresh", "");
     server.send("PUT", "/" + index + "/_settings", "{\"max_result_window\":1000000}");
     return textOf(
         Command.json(server.send("POST", "/" + index + "/_search?size=1000000", ""))

@@ -101,10 +101,11 @@ public final class CopyOptions {
           .describedAs(
               "The least time between the commits of a copy that keeps up. By default it follows each compaction, or commits every 30 s for an attached topic.");
 
-  public static final Option<Integer> MAX_RETRIES =
-      Option.integer("max-retries", 3, 0, 1000)
+  public static final Option<Optional<Integer>> MAX_RETRIES =
+      Option.integer("max-retries", 0, 0, 1000)
+          .optional()
           .describedAs(
-              "How often a failure is retried before `--once` gives up. A continuous job then tries every 5 min, and when the options change.");
+              "How often a failure is retried before the copy stops, until its options change or the job restarts. By default 3 with `--once`, and else without end.");
 
   public static final Option<Duration> RETRY_DELAY =
       Option.duration("retry-delay", "1 s")

@@ -1,6 +1,9 @@
 package dev.lakestream.internal.copy;
 
 import java.time.OffsetDateTime;
+import java.time.format.DateTimeFormatter;
+import java.time.format.DateTimeFormatterBuilder;
+import java.time.format.ResolverStyle;
 import java.util.Locale;
 import java.util.Map;
 import java.util.TreeMap;
@@ -28,7 +31,17 @@ public sealed interface StartPosition {
     } else if (compact.matches("latest(-offset)?")) {
       return new Latest();
     } else if (!compact.startsWith("partition")) {
-      return new Time(OffsetDateTime.parse(text.replaceFirst(" ", "T")).toInstant().toEpochMilli());
+      DateTimeFormatter anyOffset =
+          new DateTimeFormatterBuilder()
+              .append(DateTimeFormatter.ISO_LOCAL_DATE_TIME)
+              .appendPattern("[XXX][X]")
+              .toFormatter(Locale.ROOT);
+      return new Time(
+          OffsetDateTime.parse(
+                  text.toUpperCase(Locale.ROOT).replaceFirst("(?<=^.{10}) ", "T"),
+                  anyOffset.withResolverStyle(ResolverStyle.STRICT))
+              .toInstant()
+              .toEpochMilli());
     }
     Pattern place = Pattern.compile("partition:(\\d+),offset:(\\d+)");
     Map<Integer, Long> offsets = new TreeMap<>();

@@ -94,6 +94,7 @@ class CopyPolicyTest {
         "LATEST|3",
         "2026-01-31 08:00:01Z|1 2 3",
         "2026-01-31T09:00:02+01:00|2 3",
+        "2026-01-31 13:30:02+0530|2 3",
         "2030-01-01 00:00:00Z|3",
         "partition:0, offset:2|2 3"
       })
@@ -212,6 +213,8 @@ class CopyPolicyTest {
       assertThat(pass.turn()).isInstanceOf(CopyTask.Again.class);
       lake.skip(Duration.ofSeconds(seconds));
     }
+    assertThat(pass.turn()).isInstanceOf(CopyTask.Rest.class);
+    lake.skip(Duration.ofHours(1));
     assertThat(pass.turn()).isInstanceOf(CopyTask.Rest.class);
     assertThat(lake.status("c", "last_error")).containsExactly("Down 3");
     lake.set("copy.c.max-retries=3");

@@ -385,6 +385,17 @@ public abstract class TargetContract {
     assertThat(rows(TABLE, "name")).isEmpty();
   }
 
+  @Test
+  protected void aKeyComesBackWithTheRecordAfterOneThatExpired() throws Exception {
+    assumeTrue(expiresRows() && has(Feature.KEYS));
+    create(COLUMNS, ".key.fields=id", "mode=upsert", "row-retention=7 d");
+    lake.write(put(1, "old").withTimestamp(0));
+    lake.copy("c");
+    lake.write(put(1, "new"));
+    lake.copy("c");
+    assertThat(rows(TABLE, "name")).containsExactly("new");
+  }
+
   /** Whether this server deletes old rows, if the target does. */
   protected boolean expiresRows() {
     return has(Feature.ROW_RETENTION);

@@ -47,7 +47,7 @@ public final class CopyTask {
   private @Nullable Setting setting;
   private @Nullable Bookmark bookmark;
   private @Nullable List<Long> lastEnds;
-  private Retries retries = new Retries(null);
+  private Retries retries;
   private boolean catchingUp;
   private long openedMillis;
   private long committedMillis;
@@ -85,6 +85,7 @@ public final class CopyTask {
     this.name = name;
     this.once = once;
     this.hideSecrets = hideSecrets;
+    this.retries = new Retries(null, once);
     this.openedMillis = storage.now();
   }
 
@@ -117,7 +118,9 @@ public final class CopyTask {
       } else if (!now.equals(setting)) {
         setting = now;
         bookmark = null;
-        retries = new Retries(now.policy());
+        retries = new Retries(now.policy(), once);
+      } else if (retries.areUsedUp()) {
+        return new Rest();
       }
       Duration delay = retries.delay(storage.now());
       return delay.isZero() ? work(now.stream(), now.policy()) : new Again(delay);
@@ -177,7 +180,7 @@ public final class CopyTask {
       bookmark = reached;
     }
     openedMillis = storage.now();
-    retries = new Retries(policy);
+    retries = new Retries(policy, once);
     failure = null;
     return catchingUp ? new Again(Duration.ZERO) : new Rest();
   }
@@ -244,7 +247,7 @@ public final class CopyTask {
     failure = shown;
     report(message);
     retries.onFailure(storage.now());
-    return once && retries.areUsedUp() ? new Rest() : new Again(retries.delay(storage.now()));
+    return retries.areUsedUp() ? new Rest() : new Again(retries.delay(storage.now()));
   }
 
   private void report(String message) {

@@ -10,6 +10,7 @@ import org.jspecify.annotations.Nullable;
 
 /** When a copy that has failed may try again, by its options. */
 final class Retries {
+  private static final int MOST_IN_ONE_PASS = 3;
   private static final long LONGEST_DELAY_MILLIS = Duration.ofMinutes(5).toMillis();
 
   private final int most;
@@ -18,16 +19,17 @@ final class Retries {
   private long notBeforeMillis;
 
   /** With the defaults, if the options are what cannot be read. */
-  Retries(@Nullable CopyPolicy policy) {
-    this.most = orDefault(policy, CopyOptions.MAX_RETRIES);
+  Retries(@Nullable CopyPolicy policy, boolean once) {
+    this.most =
+        orDefault(policy, CopyOptions.MAX_RETRIES)
+            .orElse(once ? MOST_IN_ONE_PASS : Integer.MAX_VALUE);
     this.firstDelayMillis =
         Math.min(LONGEST_DELAY_MILLIS, orDefault(policy, CopyOptions.RETRY_DELAY).toMillis());
   }
 
   void onFailure(long nowMillis) {
-    long doubled = firstDelayMillis << Math.min(failures++, 20);
     notBeforeMillis =
-        nowMillis + (areUsedUp() ? LONGEST_DELAY_MILLIS : Math.min(doubled, LONGEST_DELAY_MILLIS));
+        nowMillis + Math.min(firstDelayMillis << Math.min(failures++, 20), LONGEST_DELAY_MILLIS);
   }
 
   boolean areUsedUp() {

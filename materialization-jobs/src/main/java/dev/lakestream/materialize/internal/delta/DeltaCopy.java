@@ -134,7 +134,7 @@ final class DeltaCopy implements FileTable {
             properties);
     isRedefined =
         metadata == null
-            || !wanted.getSchema().equals(metadata.getSchema())
+            || !wanted.getSchemaString().equals(metadata.getSchemaString())
             || !wanted.getConfiguration().equals(metadata.getConfiguration());
     Protocol needed = delta.protocol(Set.of("domainMetadata"));
     protocol = protocol == null ? needed : protocol.merge(needed);

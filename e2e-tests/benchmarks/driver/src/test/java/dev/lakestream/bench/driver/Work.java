@@ -27,6 +27,8 @@ final class Work {
 
   static final long MATERIALIZED_RECORDS = 3_000_000;
 
+  private static final int MOST_PEER_TRIES = 4;
+
   final Stack stack;
   private final Lab lab;
   private final String side;
@@ -114,13 +116,14 @@ final class Work {
     return once(
         "materialize",
         meter,
-        isWarmUp -> {
-          Dataset data = stack.inLog(events);
-          data.prepareTable();
-          Cost cost = meter.time(events, data::materialize);
-          TableContents.checkRows(data.table(), events);
-          return cost;
-        });
+        untilWhole(
+            isWarmUp -> {
+              Dataset data = stack.inLog(events);
+              data.prepareTable();
+              Cost cost = meter.time(events, data::materialize);
+              TableContents.checkRows(data.table(), events);
+              return cost;
+            }));
   }
 
   /** Ours compacts and commits the stream's own table as well. */
@@ -131,15 +134,34 @@ final class Work {
     return once(
         upserts ? "copy-upsert" : "copy-append",
         meter,
-        isWarmUp -> {
-          try (Dataset data = stack.create(Stack.PARTITIONS)) {
-            data.load(events);
-            data.prepareCopy(upserts);
-            Cost cost = meter.time(events, data::materialize);
-            TableContents.checkRows(data.table(), events);
-            return cost;
+        untilWhole(
+            isWarmUp -> {
+              try (Dataset data = stack.create(Stack.PARTITIONS)) {
+                data.load(events);
+                data.prepareCopy(upserts);
+                Cost cost = meter.time(events, data::materialize);
+                TableContents.checkRows(data.table(), events);
+                return cost;
+              }
+            }));
+  }
+
+  /**
+   * Now and then the Kafka stack's job ends with a table that lacks its last rows. Ours never may.
+   */
+  private Meter.Run untilWhole(Meter.Run run) {
+    return isWarmUp -> {
+      for (int tries = 1; ; tries++) {
+        try {
+          return run.run(isWarmUp);
+        } catch (IllegalStateException e) {
+          if (stack instanceof LakestreamStack || tries == MOST_PEER_TRIES) {
+            throw e;
           }
-        });
+          System.err.println("        Repeating a run of " + side + ". " + e.getMessage());
+        }
+      }
+    };
   }
 
   private Cost once(String kind, Meter meter, Meter.Run run) throws Exception {

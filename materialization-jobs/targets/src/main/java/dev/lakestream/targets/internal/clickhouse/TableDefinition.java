@@ -175,7 +175,7 @@ final class TableDefinition {
     if (!column.type().equals(dialect.typeOf(field))) {
       alter("MODIFY COLUMN " + Sql.name(field.name()) + " " + dialect.typeOf(field));
     }
-    // An old server forgets the comment of a column that it modifies.
+    // So that the label never depends on what a server keeps of a modified column.
     if (column.id() < 0 || !column.type().equals(dialect.typeOf(field))) {
       alter("COMMENT COLUMN " + Sql.name(field.name()) + " " + label(field, id));
     }

@@ -22,7 +22,7 @@ import java.util.Map;
 import java.util.function.IntFunction;
 import org.jspecify.annotations.Nullable;
 
-/** Rows as the lines of a bulk request. Each has an id, and its offset as an external version. */
+/** Rows as the lines of a bulk request. Each has an id, and an external version from its offset. */
 final class Documents {
   private static final int LONGEST_ID_BYTES = 512;
   private static final String HASHED = "sha256:";
@@ -42,7 +42,8 @@ final class Documents {
       json.writeStartObject();
       json.writeObjectFieldStart(rows.isDelete(row) ? "delete" : "index");
       json.writeStringField("_id", idOf(rows, row));
-      json.writeNumberField("version", rows.offset(row));
+      // A delete for retention adds one, which must not beat the next record.
+      json.writeNumberField("version", 2 * rows.offset(row));
       json.writeStringField("version_type", "external");
       json.writeEndObject();
       json.writeEndObject();
