@@ -30,6 +30,10 @@ def run(body: bytes, settings: list[tuple[str, str]]) -> bytes:
 
 
 class Handler(BaseHTTPRequestHandler):
+    # Clients keep their connections, as they do with the real server.
+    protocol_version = "HTTP/1.1"
+    disable_nagle_algorithm = True
+
     def do_POST(self) -> None:
         body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
         try:
