@@ -17,12 +17,17 @@
   </licenses>
 
   <modules>
+    <module>lakestream-core/module-spi</module>
     <module>lakestream-core</module>
     <module>flink-connector-lakestream</module>
     <module>spark-connector-lakestream</module>
     <module>materialization-jobs/spi</module>
     <module>materialization-jobs</module>
     <module>materialization-jobs/targets</module>
+    <module>materialization-jobs/mirror</module>
+    <module>lakestream-core/gcs</module>
+    <module>lakestream-core/azure</module>
+    <module>lakestream-core/bookkeeper</module>
     <module>examples</module>
     <module>e2e-tests</module>
   </modules>
@@ -50,6 +55,8 @@
     <test.forks>1</test.forks>
     <errorprone.args>-Xplugin:ErrorProne -XepDisableWarningsInGeneratedCode</errorprone.args>
     <bundle.phase>none</bundle.phase>
+    <!-- An optional module sets this to none. -->
+    <bundle.without>dev.lakestream:lakestream-module-spi</bundle.without>
     <bundle.package>dev.lakestream.shaded</bundle.package>
     <bundle.internal.package>dev.lakestream.internal</bundle.internal.package>
   </properties>
@@ -167,6 +174,8 @@
                 <exclude>org.slf4j:*</exclude>
                 <exclude>at.yawk.lz4:lz4-java</exclude>
                 <exclude>org.xerial.snappy:snappy-java</exclude>
+                <!-- It comes with each optional module, so that all bundles share one copy. -->
+                <exclude>${bundle.without}</exclude>
                 <!-- Never loaded. -->
                 <exclude>org.apache.hadoop:hadoop-client-runtime</exclude>
                 <exclude>commons-logging:*</exclude>

@@ -12,6 +12,11 @@
 
   <dependencies>
     <dependency>
+      <groupId>dev.lakestream</groupId>
+      <artifactId>lakestream-module-spi</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
       <groupId>org.apache.iceberg</groupId>
       <artifactId>iceberg-core</artifactId>
       <version>${iceberg.version}</version>

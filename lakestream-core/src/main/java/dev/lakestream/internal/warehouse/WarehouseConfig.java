@@ -11,6 +11,7 @@ import dev.lakestream.internal.registry.RegistryOptions;
 import dev.lakestream.internal.registry.SchemaRegistry;
 import dev.lakestream.internal.store.MetadataStore;
 import dev.lakestream.internal.store.ObjectStore;
+import dev.lakestream.internal.store.bookkeeper.BookKeeperOptions;
 import dev.lakestream.internal.store.oxia.OxiaOptions;
 import dev.lakestream.internal.store.s3.S3Options;
 import java.io.IOException;
@@ -48,17 +49,27 @@ public final class WarehouseConfig implements Serializable {
   private static final String URSA_COMPACTED = "ursa.compacted";
   private static final Option<ZoneId> URSA_TIME_ZONE =
       new Option<>("ursa.time-zone", "UTC", "a time zone, such as UTC or Europe/Paris", ZoneId::of);
+  private static final String WAL_LOCATION = "wal.location";
+  private static final String BOOKKEEPER = "bookkeeper.";
   private static final String ICEBERG = "iceberg.";
   private static final String[] S3 = S3Options.KEY_PREFIXES.toArray(String[]::new);
   private static final String OXIA = OxiaOptions.PREFIX;
 
   /** The keys that are taken as they are. */
   public static final List<String> KEYS =
-      List.of(WAREHOUSE, METADATA, MODE.key(), URSA_CATALOG, URSA_COMPACTED, URSA_TIME_ZONE.key());
+      List.of(
+          WAREHOUSE,
+          METADATA,
+          WAL_LOCATION,
+          MODE.key(),
+          URSA_CATALOG,
+          URSA_COMPACTED,
+          URSA_TIME_ZONE.key());
 
   /** Any key that starts with one of these is taken too. */
   public static final List<String> KEY_PREFIXES =
-      Stream.concat(Stream.of(S3), Stream.of(RegistryOptions.PREFIX, ICEBERG, OXIA)).toList();
+      Stream.concat(Stream.of(S3), Stream.of(RegistryOptions.PREFIX, ICEBERG, OXIA, BOOKKEEPER))
+          .toList();
 
   private final TreeMap<String, String> options;
 
@@ -66,6 +77,7 @@ public final class WarehouseConfig implements Serializable {
     options = new TreeMap<>(given);
     options.put(WAREHOUSE, Addresses.ofObjects(WAREHOUSE, given.getOrDefault(WAREHOUSE, "")));
     options.computeIfPresent(URSA_COMPACTED, Addresses::ofObjects);
+    options.computeIfPresent(WAL_LOCATION, Addresses::ofObjects);
     for (String key : List.of(METADATA, URSA_CATALOG)) {
       options.computeIfPresent(
           key, (option, address) -> Addresses.ofMetadata(option, address, under(OXIA)));
@@ -115,6 +127,7 @@ public final class WarehouseConfig implements Serializable {
     }
     if (isAttached()) {
       refuse(under(ICEBERG), "an attached warehouse has no tables");
+      refuse(under(WAL_LOCATION, BOOKKEEPER), "an attached warehouse's WAL is its cluster's");
       ursaTimeZone();
     } else {
       refuse(under("ursa."), "'mode' is not 'attached'");
@@ -124,6 +137,7 @@ public final class WarehouseConfig implements Serializable {
       }
     }
     checkS3();
+    BookKeeperOptions.check(under(BOOKKEEPER));
     RegistryOptions.check(under(RegistryOptions.PREFIX));
     if (!hasRemoteMetadata()) {
       refuse(under(OXIA), "'metadata' is not an oxia:// address");
@@ -131,7 +145,7 @@ public final class WarehouseConfig implements Serializable {
   }
 
   private void checkS3() {
-    if (anyOf(Addresses::isS3, WAREHOUSE, URSA_COMPACTED)) {
+    if (anyOf(Addresses::isS3, WAREHOUSE, URSA_COMPACTED, WAL_LOCATION)) {
       S3Options.check(under(S3));
     } else {
       refuse(under(S3), "'warehouse' is not an s3:// address");
@@ -190,6 +204,16 @@ public final class WarehouseConfig implements Serializable {
 
   ObjectStore openObjects() {
     return Addresses.openObjects(WAREHOUSE, location(), secretsUnder(S3));
+  }
+
+  /** Empty if the WAL is with the other objects. */
+  Optional<ObjectStore> openWal() {
+    return Optional.ofNullable(options.get(WAL_LOCATION))
+        .map(address -> Addresses.openObjects(WAL_LOCATION, address, secretsUnder(S3)));
+  }
+
+  Map<String, String> bookKeeperOptions() {
+    return secretsUnder(BOOKKEEPER);
   }
 
   MetadataStore openMetadata() {

@@ -1,0 +1,2 @@
+/** Finds the optional modules, and turns their failures into ours. */
+package dev.lakestream.internal.module;

@@ -1,0 +1,2 @@
+/** Ledgers in Apache BookKeeper, through its optional module. */
+package dev.lakestream.internal.store.bookkeeper;
