@@ -22,7 +22,9 @@ import org.apache.flink.metrics.reporter.MetricReporterFactory;
 import org.apache.flink.runtime.client.JobStatusMessage;
 import org.apache.flink.runtime.minicluster.MiniCluster;
 import org.apache.flink.runtime.minicluster.MiniClusterConfiguration;
+import org.apache.flink.runtime.rpc.RpcSystem;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import org.apache.flink.util.Reference;
 
 /** A Flink cluster that takes jobs over REST, as it does from {@code flink run}. */
 final class TestCluster implements AutoCloseable {
@@ -30,6 +32,13 @@ final class TestCluster implements AutoCloseable {
   private static final Map<String, Counter> COUNTERS = new ConcurrentHashMap<>();
 
   private static final Map<String, Metric> BY_STREAM = new ConcurrentHashMap<>();
+
+  /** Each cluster would otherwise unpack, load and compile Pekko again. */
+  private static final RpcSystem RPC = RpcSystem.load();
+
+  static {
+    Runtime.getRuntime().addShutdownHook(new Thread(RPC::close));
+  }
 
   private final MiniCluster cluster;
   private int taskManager;
@@ -81,7 +90,8 @@ final class TestCluster implements AutoCloseable {
             new MiniClusterConfiguration.Builder()
                 .setConfiguration(Configuration.fromMap(settings))
                 .setNumSlotsPerTaskManager(4)
-                .build());
+                .build(),
+            () -> Reference.borrowed(RPC));
     cluster.start();
   }
 
