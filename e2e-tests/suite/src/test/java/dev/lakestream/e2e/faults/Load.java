@@ -62,6 +62,8 @@ final class Load {
     supply = new Supply(run, settings.records, settings.faults * PLANNED_MILLIS_PER_FAULT);
     spark = startSpark();
     flink.awaitStart();
+    // Beside running jobs its start takes minutes, all of which they would spend on checkpoints.
+    awaitNewRecord(Feed.SPARK, 1);
     Path ids = supply.file(Feed.KEYED);
     writer = job("writer", remote, "keyed", ids, Feed.KEYED, "keyless", ids, Feed.KEYLESS).start(2);
     copier = job("copier", remote, "copy", Feed.KEYLESS, Feed.COPY).start(2);
