@@ -49,8 +49,13 @@
 
     <!-- The engines reach into these JDK packages; their own start scripts open them too. -->
     <engine.jvm.args>--add-opens=java.base/java.lang=ALL-UNNAMED --add-opens=java.base/java.lang.invoke=ALL-UNNAMED --add-opens=java.base/java.nio=ALL-UNNAMED --add-opens=java.base/java.util=ALL-UNNAMED --add-opens=java.base/sun.nio.ch=ALL-UNNAMED --add-opens=java.base/sun.util.calendar=ALL-UNNAMED</engine.jvm.args>
-    <!-- Tests are too short for the optimizing compiler to pay off. -->
-    <test.jvm.args>-Xmx1g -XX:TieredStopAtLevel=1 -XX:+UseSerialGC ${engine.jvm.args} -Dorg.slf4j.simpleLogger.defaultLogLevel=off</test.jvm.args>
+    <!-- Tests are too short for the optimizing compiler to pay off. The engines outgrow the default
+         code cache and symbol table, and each step of the metaspace would cost a full collection.
+         The JVMs that tests start take over the -XX options. -->
+    <test.jvm.tuning>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -XX:ReservedCodeCacheSize=240m -XX:MetaspaceSize=256m -XX:+UnlockExperimentalVMOptions -XX:SymbolTableSize=1048576</test.jvm.tuning>
+    <!-- For options that not every machine has. -->
+    <test.jvm.more/>
+    <test.jvm.args>-Xmx1g ${test.jvm.tuning} ${test.jvm.more} ${engine.jvm.args} -Dorg.slf4j.simpleLogger.defaultLogLevel=off</test.jvm.args>
     <!-- Test JVMs of the core and the end-to-end suite, which have no other module to run beside. -->
     <test.forks>1</test.forks>
     <errorprone.args>-Xplugin:ErrorProne -XepDisableWarningsInGeneratedCode</errorprone.args>
@@ -472,6 +477,8 @@
           <version>3.6.1</version>
           <configuration>
             <argLine>${test.jvm.args}</argLine>
+            <!-- The same on every machine, and last the fault run, which alone fills two cores. -->
+            <runOrder>alphabetical</runOrder>
             <classesDirectory>${project.build.outputDirectory}</classesDirectory>
             <failIfNoSpecifiedTests>false</failIfNoSpecifiedTests>
             <environmentVariables>

@@ -12,6 +12,7 @@ import dev.lakestream.internal.schema.ColumnType;
 import dev.lakestream.internal.schema.StreamColumns;
 import dev.lakestream.internal.write.KeyPartitioner;
 import dev.lakestream.programs.Exchange;
+import dev.lakestream.testing.JavaProcess;
 import dev.lakestream.testing.RandomRows;
 import dev.lakestream.testing.TestWarehouse;
 import java.io.IOException;
@@ -172,9 +173,8 @@ class CrossEngineTypesIT {
   private void start(String engine, String program, String zone) throws IOException {
     List<Path> jars = new ArrayList<>(Jars.ofRunner(engine));
     jars.add(Jars.programs());
-    List<String> java =
-        new ArrayList<>(
-            List.of(Jars.jdk("java"), "-Xmx1g", "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC"));
+    List<String> java = new ArrayList<>(List.of(Jars.jdk("java"), "-Xmx1g"));
+    java.addAll(JavaProcess.TUNING);
     java.addAll(List.of(System.getProperty("engine.jvm.args").split(" ")));
     java.addAll(
         List.of(

@@ -57,7 +57,7 @@ public final class FlinkCluster implements AutoCloseable {
     // With soft references cleared at once, one collection unloads all that can be unloaded.
     String usual =
         """
-        env.java.opts.all: -XX:TieredStopAtLevel=1 -XX:+UseSerialGC -XX:SoftRefLRUPolicyMSPerMB=0 \
+        env.java.opts.all: %6$s -XX:SoftRefLRUPolicyMSPerMB=0 \
         -Djava.io.tmpdir=%1$s/tmp --add-opens=java.base/java.lang=ALL-UNNAMED \
         --add-opens=java.base/java.util=ALL-UNNAMED
         env.java.opts.client: -Xmx512m
@@ -77,7 +77,7 @@ public final class FlinkCluster implements AutoCloseable {
         parallelism.default: %5$d
         restart-strategy.type: none
         """
-            .formatted(home, LOOPBACK, restPort, ports.get(1), TASK_MANAGERS);
+            .formatted(home, LOOPBACK, restPort, ports.get(1), TASK_MANAGERS, JvmOptions.QUICK);
     Stream<String> kept =
         usual.lines().filter(line -> !settings.containsKey(line.split(":", 2)[0]));
     Stream<String> added = settings.keySet().stream().map(key -> key + ": " + settings.get(key));

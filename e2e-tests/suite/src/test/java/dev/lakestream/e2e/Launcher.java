@@ -14,9 +14,8 @@ record Launcher(Path folder, Map<String, String> options) {
         new ArrayList<>(List.of(Command.PROJECT.resolve("lakestream").toString()));
     command.addAll(List.of(arguments));
     options.forEach((key, value) -> command.addAll(List.of("--option", key + "=" + value)));
-    // These runs are too short for the optimizing compiler to pay off.
-    return new Command(
-        folder, Map.of("JAVA_OPTS", "-Xmx1g -XX:TieredStopAtLevel=1 -XX:+UseSerialGC"), command);
+    // CrossEngineTypesIT runs the same jars with the bytecode verifier.
+    return new Command(folder, Map.of("JAVA_OPTS", "-Xmx1g " + JvmOptions.UNVERIFIED), command);
   }
 
   Command.Outcome run(String... arguments) throws IOException, InterruptedException {

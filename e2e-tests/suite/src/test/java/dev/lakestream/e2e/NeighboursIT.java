@@ -2,6 +2,7 @@ package dev.lakestream.e2e;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.lakestream.testing.JavaProcess;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -20,16 +21,14 @@ class NeighboursIT {
     jars.addAll(Jars.in(Programs.require("flink").resolve("lib")));
     jars.add(Jars.programs());
 
-    List<String> java =
+    List<String> java = new ArrayList<>(List.of(Jars.jdk("java"), "-Xmx768m"));
+    java.addAll(JavaProcess.TUNING);
+    java.addAll(
         List.of(
-            Jars.jdk("java"),
-            "-Xmx768m",
-            "-XX:TieredStopAtLevel=1",
-            "-XX:+UseSerialGC",
             "-Djava.io.tmpdir=" + folder,
             "-cp",
             Jars.classPath(jars),
-            "dev.lakestream.programs.FlinkRoundTrip");
+            "dev.lakestream.programs.FlinkRoundTrip"));
     String out = new Command(folder, Map.of(), java).await().succeeded().out();
 
     assertThat(out.lines().filter(line -> line.startsWith("+I")))

@@ -16,8 +16,6 @@ import java.util.Properties;
 
 /** A standalone Spark master and one worker, from the distribution's own scripts. */
 public final class SparkCluster implements AutoCloseable {
-  private static final String JVM_OPTIONS = "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC";
-
   private final Path stock = Programs.require("spark");
   private final Path folder;
   private final List<Integer> ports = TestServers.freePorts(3);
@@ -53,8 +51,8 @@ public final class SparkCluster implements AutoCloseable {
     all.put("spark.ui.enabled", "false");
     all.put("spark.sql.shuffle.partitions", "2");
     all.put("spark.driver.host", LOOPBACK);
-    all.put("spark.driver.extraJavaOptions", JVM_OPTIONS);
-    all.put("spark.executor.extraJavaOptions", JVM_OPTIONS);
+    all.put("spark.driver.extraJavaOptions", JvmOptions.QUICK);
+    all.put("spark.executor.extraJavaOptions", JvmOptions.QUICK);
     all.putAll(settings);
     Path file = Files.createTempFile(folder, "job", ".properties");
     try (Writer out = Files.newBufferedWriter(file)) {
@@ -110,7 +108,7 @@ public final class SparkCluster implements AutoCloseable {
             "SPARK_DAEMON_MEMORY",
             "256m",
             "SPARK_DAEMON_JAVA_OPTS",
-            JVM_OPTIONS + " -Dspark.master.rest.enabled=false");
+            JvmOptions.UNVERIFIED + " -Dspark.master.rest.enabled=false");
     return new Command(folder, environment, command, logs);
   }
 }

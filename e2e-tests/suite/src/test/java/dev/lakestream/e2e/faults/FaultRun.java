@@ -1,6 +1,7 @@
 package dev.lakestream.e2e.faults;
 
 import dev.lakestream.e2e.Command;
+import dev.lakestream.e2e.JvmOptions;
 import dev.lakestream.e2e.faults.Schedule.Fault;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -166,7 +167,8 @@ public final class FaultRun {
     command.addAll(lake.arguments("--option"));
     findings.addAll(List.of("", "./lakestream verify, on the " + name + " warehouse:"));
     Path logs = run.folder.resolve("logs/verify-" + name);
-    report("verify", new Command(run.folder, Map.of(), command, logs).await());
+    Map<String, String> environment = Map.of("JAVA_OPTS", JvmOptions.UNVERIFIED);
+    report("verify", new Command(run.folder, environment, command, logs).await());
   }
 
   private void report(String who, Command.Outcome outcome) {

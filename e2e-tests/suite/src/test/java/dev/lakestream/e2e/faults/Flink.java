@@ -8,6 +8,7 @@ import dev.lakestream.e2e.Bundle;
 import dev.lakestream.e2e.Command;
 import dev.lakestream.e2e.FlinkCluster;
 import dev.lakestream.e2e.Jars;
+import dev.lakestream.e2e.JvmOptions;
 import java.io.IOException;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
@@ -30,10 +31,7 @@ final class Flink {
   static final String LOAD_JAR = "load.jar";
   static final String MATERIALIZER_JAR = "materializer.jar";
 
-  /** Processes live for minutes here, so it is their start that must be quick. */
-  static final String JVM_OPTIONS =
-      "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -XX:-UsePerfData"
-          + " -XX:+UnlockDiagnosticVMOptions -XX:-BytecodeVerificationRemote";
+  static final String JVM_OPTIONS = JvmOptions.UNVERIFIED + " -XX:-UsePerfData";
 
   private static final String ID = "{id}";
   private static final String SETTINGS =
