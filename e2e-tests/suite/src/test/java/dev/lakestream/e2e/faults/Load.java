@@ -59,7 +59,8 @@ final class Load {
       readers.put(feed, reader);
       run.repeat("reader of " + feed, 1, () -> reader.catchUp(Duration.ofMillis(500)));
     }
-    supply = new Supply(run, settings.records, settings.faults * PLANNED_MILLIS_PER_FAULT);
+    long plannedMillis = PLANNED_MILLIS_PER_FAULT * settings.faults * slowdown;
+    supply = new Supply(run, settings.records, plannedMillis);
     spark = startSpark();
     flink.awaitStart();
     // Beside running jobs its start takes minutes, all of which they would spend on checkpoints.

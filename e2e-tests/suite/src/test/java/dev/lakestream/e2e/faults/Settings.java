@@ -39,7 +39,8 @@ final class Settings {
   @Option(
       names = "--slowdown",
       description =
-          "For a busy machine: multiplies Flink's heartbeat timeout and checkpoint intervals.")
+          "For a busy machine: multiplies Flink's heartbeat timeout and checkpoint intervals,"
+              + " and the time over which the records are spread.")
   int slowdown = 1;
 
   @Option(names = "--folder", description = "A new folder, for the logs, the data and summary.md.")
