@@ -10,4 +10,177 @@
 
   <artifactId>lakestream-bookkeeper</artifactId>
   <name>Lakestream module: BookKeeper</name>
+
+  <properties>
+    <bundle.package>dev.lakestream.shaded.bookkeeper</bundle.package>
+    <bundle.without>none</bundle.without>
+  </properties>
+
+  <dependencies>
+    <dependency>
+      <groupId>dev.lakestream</groupId>
+      <artifactId>lakestream-module-spi</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.bookkeeper</groupId>
+      <artifactId>bookkeeper-server</artifactId>
+      <version>4.18.2</version>
+      <!-- The client is in this jar too. Only bookies and tools need these. -->
+      <exclusions>
+        <exclusion>
+          <groupId>org.rocksdb</groupId>
+          <artifactId>rocksdbjni</artifactId>
+        </exclusion>
+        <exclusion>
+          <groupId>org.apache.logging.log4j</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+        <exclusion>
+          <groupId>com.lmax</groupId>
+          <artifactId>disruptor</artifactId>
+        </exclusion>
+        <exclusion>
+          <groupId>org.bouncycastle</groupId>
+          <artifactId>bc-fips</artifactId>
+        </exclusion>
+        <exclusion>
+          <groupId>io.reactivex.rxjava3</groupId>
+          <artifactId>rxjava</artifactId>
+        </exclusion>
+        <exclusion>
+          <groupId>org.apache.httpcomponents</groupId>
+          <artifactId>httpclient</artifactId>
+        </exclusion>
+        <exclusion>
+          <groupId>com.beust</groupId>
+          <artifactId>jcommander</artifactId>
+        </exclusion>
+        <exclusion>
+          <groupId>org.apache.bookkeeper</groupId>
+          <artifactId>bookkeeper-tools-framework</artifactId>
+        </exclusion>
+        <exclusion>
+          <groupId>io.netty</groupId>
+          <artifactId>netty-tcnative-boringssl-static</artifactId>
+        </exclusion>
+        <exclusion>
+          <groupId>io.netty</groupId>
+          <artifactId>netty-transport-native-epoll</artifactId>
+        </exclusion>
+        <exclusion>
+          <groupId>io.netty</groupId>
+          <artifactId>netty-transport-native-io_uring</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>dev.lakestream</groupId>
+      <artifactId>lakestream-core</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>dev.lakestream</groupId>
+      <artifactId>lakestream-core</artifactId>
+      <type>test-jar</type>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.slf4j</groupId>
+      <artifactId>slf4j-simple</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.bouncycastle</groupId>
+      <artifactId>bc-fips</artifactId>
+      <version>1.0.2.7</version>
+      <!-- For a bookie's TLS. -->
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.dropwizard.metrics</groupId>
+      <artifactId>metrics-core</artifactId>
+      <version>4.2.37</version>
+      <!-- For ZooKeeper's server. -->
+      <scope>test</scope>
+    </dependency>
+  </dependencies>
+
+  <build>
+    <plugins>
+      <plugin>
+        <artifactId>maven-dependency-plugin</artifactId>
+        <executions>
+          <execution>
+            <!-- Tests and benchmarks start their servers from these jars. -->
+            <phase>generate-test-resources</phase>
+            <goals>
+              <goal>build-classpath</goal>
+            </goals>
+            <configuration>
+              <outputFile>${project.build.directory}/server-classpath.txt</outputFile>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
+        <artifactId>maven-shade-plugin</artifactId>
+        <configuration>
+          <artifactSet>
+            <excludes combine.self="override">
+              <exclude>org.slf4j:*</exclude>
+              <exclude>com.google.code.findbugs:*</exclude>
+              <exclude>com.google.errorprone:*</exclude>
+              <exclude>com.google.j2objc:*</exclude>
+              <exclude>org.checkerframework:*</exclude>
+            </excludes>
+          </artifactSet>
+          <filters combine.children="append">
+            <filter>
+              <artifact>*:*</artifact>
+              <excludes>
+                <!-- It could take the place of an engine's. -->
+                <exclude>log4j2.xml</exclude>
+                <!-- Native code cannot find relocated classes, and the client does without. -->
+                <exclude>lib/**</exclude>
+                <exclude>META-INF/nar/**</exclude>
+                <exclude>*.dtd</exclude>
+              </excludes>
+            </filter>
+          </filters>
+          <relocations combine.children="append">
+            <relocation>
+              <pattern>com.carrotsearch.</pattern>
+              <shadedPattern>${bundle.package}.com.carrotsearch.</shadedPattern>
+            </relocation>
+            <relocation>
+              <pattern>com.scurrilous.</pattern>
+              <shadedPattern>${bundle.package}.com.scurrilous.</shadedPattern>
+            </relocation>
+            <relocation>
+              <pattern>org.apache.bookkeeper.</pattern>
+              <shadedPattern>${bundle.package}.org.apache.bookkeeper.</shadedPattern>
+            </relocation>
+            <relocation>
+              <pattern>org.apache.jute.</pattern>
+              <shadedPattern>${bundle.package}.org.apache.jute.</shadedPattern>
+            </relocation>
+            <relocation>
+              <pattern>org.apache.yetus.</pattern>
+              <shadedPattern>${bundle.package}.org.apache.yetus.</shadedPattern>
+            </relocation>
+            <relocation>
+              <pattern>org.apache.zookeeper.</pattern>
+              <shadedPattern>${bundle.package}.org.apache.zookeeper.</shadedPattern>
+            </relocation>
+            <relocation>
+              <pattern>org.jctools.</pattern>
+              <shadedPattern>${bundle.package}.org.jctools.</shadedPattern>
+            </relocation>
+          </relocations>
+        </configuration>
+      </plugin>
+    </plugins>
+  </build>
 </project>
+

@@ -34,7 +34,7 @@ public final class LakestreamSinkBuilder<T> {
   private @Nullable SerializationSchema<? super T> valueSchema;
   private @Nullable MessageSerializationSchema<T> recordSerializer;
   private @Nullable DeliveryGuarantee guarantee;
-  private Duration flushInterval = WalWriter.DEFAULT_FLUSH_INTERVAL;
+  private @Nullable Duration flushInterval;
   private Duration discoveryInterval = SinkConfig.DEFAULT_DISCOVERY_INTERVAL;
   private boolean shuffle;
 
@@ -102,7 +102,7 @@ public final class LakestreamSinkBuilder<T> {
     return this;
   }
 
-  /** How long an at-least-once writer may hold a record before it uploads it. Default: 250 ms. */
+  /** How long an at-least-once writer may hold a record before it uploads it. Default: 250 ms, or 2 ms while the stream's {@code wal.profile} is {@code latency}. */
   public LakestreamSinkBuilder<T> setFlushInterval(Duration interval) {
     this.flushInterval = interval;
     return this;

@@ -1,5 +1,11 @@
 package dev.lakestream.testing;
 
+import dev.lakestream.internal.store.ledger.BookKeeperLedgers;
+import dev.lakestream.internal.store.ledger.BookKeeperOptions;
+import dev.lakestream.internal.store.ledger.Ledgers;
+import dev.lakestream.internal.store.RecentAnswers;
+import dev.lakestream.internal.store.RoutedObjects;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.lakestream.api.StreamCatalog;
@@ -51,6 +57,7 @@ import org.apache.iceberg.io.CloseableIterable;
 public final class TestWarehouse implements AutoCloseable {
   public final ManualClock clock = new ManualClock();
   public final Path folder;
+  public final MemoryBookies bookies = new MemoryBookies();
 
   private final ScheduledExecutorService executor = Executors.newScheduledThreadPool(8);
   private final MetadataStore metadata;
@@ -124,14 +131,22 @@ public final class TestWarehouse implements AutoCloseable {
   }
 
   private Storage storage(ObjectStore objectStore, MetadataStore metadataStore) {
+    Ledgers ledgers =
+        new BookKeeperLedgers(
+            BookKeeperOptions.of(Map.of("bookkeeper.uri", "zk://memory/ledgers")).orElseThrow(),
+            () -> bookies, clock, this::sleep);
     return new Storage(
-        objectStore,
+        new RoutedObjects(objectStore, null, ledgers),
         metadataStore,
         clock,
         UUID::randomUUID,
         executor,
-        millis -> clock.advance(Duration.ofMillis(millis)),
-        registry);
+        this::sleep,
+        registry, ledgers, new RecentAnswers());
+  }
+
+  private void sleep(long millis) {
+    clock.advance(Duration.ofMillis(millis));
   }
 
   /** Creates {@code default.NAME} with options given as key, value, key, value. */

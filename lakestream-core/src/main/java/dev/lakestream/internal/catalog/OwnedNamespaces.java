@@ -61,7 +61,7 @@ public final class OwnedNamespaces implements Namespaces {
     // Making a stream id is what checks a name.
     String valid = new StreamId(name, "any").namespace();
     if (valid.equals(StreamId.DEFAULT_NAMESPACE)
-        || records.swap(key(valid), checked(name, properties), MetadataStore.ABSENT).isEmpty()) {
+        || records.swap(key(valid), checked(name, Map.of(), properties), MetadataStore.ABSENT).isEmpty()) {
       throw ALREADY_EXISTS.error(
           "Namespace %s already exists. Use it, or choose another name.", name);
     }
@@ -71,11 +71,12 @@ public final class OwnedNamespaces implements Namespaces {
   public void updateProperties(String name, UnaryOperator<Map<String, String>> change) {
     records.update(
         key(name),
-        current ->
-            checked(
-                name,
-                change.apply(
-                    current.map(Namespace::properties).orElseGet(() -> properties(name)))));
+        current -> {
+          Map<String, String> before =
+              current.map(Namespace::properties).orElseGet(() -> properties(name));
+          return checked(name, before, change.apply(before));
+        });
+    storage.recent().forgetAll();
   }
 
   @Override
@@ -91,7 +92,7 @@ public final class OwnedNamespaces implements Namespaces {
     storage.metadata().delete(key(name));
   }
 
-  private static Namespace checked(String name, Map<String, String> properties) {
+  private Namespace checked(String name, Map<String, String> before, Map<String, String> properties) {
     properties.forEach(
         (key, value) -> {
           UserNames.check(key, Limit.OTHER_NAME, "property name");
@@ -101,6 +102,7 @@ public final class OwnedNamespaces implements Namespaces {
           }
         });
     StreamCopies.checkDefaults(properties);
+    WalProfiles.check(storage, before, properties, "namespace " + name);
     Namespace record = new Namespace(properties);
     Limit.CATALOG_RECORD_BYTES.check(
         StoredJson.measure(record), "store the properties of namespace " + name);
@@ -113,7 +115,7 @@ public final class OwnedNamespaces implements Namespaces {
     }
   }
 
-  private Optional<Map<String, String>> findProperties(String name) {
+  Optional<Map<String, String>> findProperties(String name) {
     // Each character may take two chars. The store would refuse a huge key less clearly.
     if (name.length() > 2 * Limit.STREAM_NAME.most()) {
       return Optional.empty();

@@ -119,6 +119,7 @@ public final class OwnedStreams implements Streams {
     StreamDescriptor defined = define(id, spec);
     // Before the logs too, whose ids cost a write each.
     StreamRules.checkSize(defined);
+    WalProfiles.check(storage, Map.of(), defined.options(), "stream " + id);
     StreamDescriptor stream = StreamRules.checkSize(withSettings(defined, defined.settings()));
     StreamCopies.check(storage, null, stream);
     tables.checkAvailable(stream);
@@ -178,6 +179,7 @@ public final class OwnedStreams implements Streams {
                   }
                   StreamOptions.check(id, changed.options(), current.schema());
                   StreamOptions.checkChange(id, current.options(), changed.options());
+WalProfiles.check(storage, current.options(), changed.options(), "stream " + id);
                   StreamDescriptor altered =
                       StreamRules.checkSize(withSettings(withColumns(current, edit), changed));
                   StreamCopies.check(storage, current, altered);
@@ -185,6 +187,7 @@ public final class OwnedStreams implements Streams {
                   return altered;
                 })
             .value();
+    storage.recent().forgetAll();
     tables.update(stream);
     return stream;
   }

@@ -33,6 +33,12 @@ public final class StreamOptions {
     LOGICAL
   }
 
+  /** Where appends go: to the object store, or to BookKeeper. */
+  public enum WalProfile {
+    COST,
+    LATENCY
+  }
+
   /** The tables that the compacted files can be committed to. */
   public enum TableKind {
     ICEBERG,
@@ -80,6 +86,10 @@ public final class StreamOptions {
               "`logical` keeps no second copy of values that we would encode differently. Their bytes then change on compaction, and undeclared fields are lost. Fixed at creation.");
   public static final Option<Compression> COMPRESSION =
       Option.choice("wal.compression", Compression.LZ4).describedAs("`lz4` or `zstd`.");
+  public static final Option<WalProfile> WAL_PROFILE =
+      Option.choice("wal.profile", WalProfile.COST)
+          .describedAs(
+              "`latency` [appends to BookKeeper](low-latency.md). If it is not set, the namespace's property of this name counts.");
   public static final Option<Set<TableKind>> TABLE_FORMATS =
       Option.choices("table.formats", TableKind.ICEBERG)
           .describedAs(
@@ -127,6 +137,7 @@ public final class StreamOptions {
           BAD_RECORDS,
           REPLAY,
           COMPRESSION,
+          WAL_PROFILE,
           TABLE_FORMATS,
           FRESHNESS,
           TARGET_FILE_SIZE,

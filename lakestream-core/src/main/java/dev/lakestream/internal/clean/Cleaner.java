@@ -62,8 +62,8 @@ public final class Cleaner {
   }
 
   /**
-   * Expires the snapshots of a stream's tables, and deletes its staged WAL objects, Parquet files,
-   * journal entries and Iceberg metadata that nothing names. It costs six listings, a scan of the
+   * Expires the snapshots of a stream's tables, and deletes its staged WAL objects, ledgers, Parquet files,
+   * journal entries and Iceberg metadata that nothing names. It costs seven listings, a scan of the
    * index, and a read of each table's retained manifests.
    */
   public Cleaned cleanStream(StreamDescriptor stream, Duration grace, BooleanSupplier cancelled) {
@@ -91,6 +91,7 @@ public final class Cleaner {
 
   private void cleanStream(Pass pass, StreamDescriptor stream) {
     attempt(pass, stream, new StagedFiles(pass, streams, stream)::clean);
+    attempt(pass, stream, new StreamLedgers(pass, streams, stream)::clean);
     attempt(pass, stream, new StreamFiles(pass, streams, tables, stream)::clean);
   }
 

@@ -1,5 +1,7 @@
 package dev.lakestream.internal.clean;
 
+import dev.lakestream.internal.store.ledger.LedgerRecords;
+
 import dev.lakestream.internal.catalog.OwnedStreams;
 import dev.lakestream.internal.catalog.StreamDescriptor;
 import dev.lakestream.internal.catalog.StreamRef;
@@ -76,13 +78,24 @@ final class DroppedStreams {
     objects.addAll(layout.sightings(stream));
     Stream.of(TableRole.values())
         .forEach(role -> objects.addAll(layout.icebergFiles(stream, role)));
-    if (!objects.isEmpty() || layout.hasDeltaLog(stream)) {
+    boolean hadObjects = !objects.isEmpty() || layout.hasDeltaLog(stream);
+if (hadObjects) {
       // A table that a late job made again cannot be dropped once its metadata is gone.
       tables.drop(stream);
       pass.delete(objects);
-    } else if (!hadLogs && records.isEmpty()) {
+    }
+    // Last, since BookKeeper may be out of this process's reach.
+    if (!purgeLedgers(stream) && !hadObjects && !hadLogs && records.isEmpty()) {
       foundEmptyMillis.put(stream.ref(), storage.now());
     }
+  }
+
+  /** Returns whether there were any. */
+  private boolean purgeLedgers(StreamDescriptor stream) {
+    LedgerRecords records = new LedgerRecords(storage, stream.incarnation());
+    List<LedgerRecords.Use> ledgers = records.list();
+    ledgers.forEach(records::delete);
+    return !ledgers.isEmpty();
   }
 
   /** Returns whether there was anything. It reads first, so that an empty log costs no write. */

@@ -30,7 +30,7 @@ final class Layout {
   private static final Pattern WAL_OBJECT = Pattern.compile("\\d\\d/\\d\\d/" + ID);
   private static final Pattern BARE_ID = Pattern.compile(ID);
   private static final Pattern DECISION_MANIFEST = Pattern.compile(ID + "_" + ID);
-  private static final Pattern STREAM_SIGHTINGS = Pattern.compile("files|staged");
+  private static final Pattern STREAM_SIGHTINGS = Pattern.compile("files|staged|ledgers");
 
   private final Storage storage;
 

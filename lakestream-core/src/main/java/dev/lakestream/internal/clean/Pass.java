@@ -83,10 +83,14 @@ final class Pass {
   }
 
   void delete(Collection<Listed> garbage) {
+    delete(garbage, object -> storage.objects().delete(object.key()));
+  }
+
+  void delete(Collection<Listed> garbage, Consumer<Listed> delete) {
     inParallel(
         garbage,
         object -> {
-          storage.objects().delete(object.key());
+          delete.accept(object);
           objects.incrementAndGet();
           return bytes.addAndGet(object.size());
         });

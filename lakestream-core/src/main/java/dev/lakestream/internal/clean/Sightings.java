@@ -1,5 +1,7 @@
 package dev.lakestream.internal.clean;
 
+import java.util.function.Consumer;
+
 import dev.lakestream.api.LakestreamException;
 import dev.lakestream.internal.store.Manifests;
 import dev.lakestream.internal.store.ObjectStore.Listed;
@@ -37,6 +39,12 @@ final class Sightings {
    * @param prove gives those of its objects that nothing can need again, even if reads were stale
    */
   void collect(List<Listed> unreferenced, UnaryOperator<List<Listed>> prove) {
+    collect(unreferenced, prove, object -> storage.objects().delete(object.key()));
+  }
+
+  /** The same for what is not in the object store. */
+  void collect(
+      List<Listed> unreferenced, UnaryOperator<List<Listed>> prove, Consumer<Listed> delete) {
     Map<String, Long> before = fetch();
     Map<String, Long> after = new TreeMap<>();
     long now = storage.now();
@@ -46,7 +54,7 @@ final class Sightings {
         unreferenced.stream().filter(o -> before.getOrDefault(o.key(), now) <= cutOff).toList();
     try {
       List<Listed> garbage = due.isEmpty() ? due : prove.apply(due);
-      pass.delete(garbage);
+      pass.delete(garbage, delete);
       garbage.forEach(object -> after.remove(object.key()));
     } finally {
       if (!after.equals(before)) {

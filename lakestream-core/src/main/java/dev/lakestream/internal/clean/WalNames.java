@@ -1,5 +1,7 @@
 package dev.lakestream.internal.clean;
 
+import dev.lakestream.internal.store.ledger.LedgerObject;
+
 import static java.util.Objects.requireNonNull;
 
 import dev.lakestream.internal.catalog.StreamDescriptor;
@@ -22,7 +24,7 @@ import java.util.function.Consumer;
 import java.util.stream.IntStream;
 
 /**
- * The WAL objects that the indexes of some streams name. It holds four bytes for each index record,
+ * The WAL objects and ledgers that the indexes of some streams name. It holds four bytes for each index record,
  * a hash: a collision only keeps an object until the other one is compacted.
  */
 final class WalNames {
@@ -89,7 +91,11 @@ final class WalNames {
 
   private static void note(IndexRecord record, IntStream.Builder hashes) {
     if (record.isWal()) {
-      hashes.add(WalSection.objectKey(record.location()).hashCode());
+      hashes.add(
+          LedgerObject.at(record.location())
+              .map(object -> object.ledger().toString())
+              .orElseGet(() -> WalSection.objectKey(record.location()))
+              .hashCode());
     }
   }
 }

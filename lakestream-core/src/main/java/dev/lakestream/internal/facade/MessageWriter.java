@@ -32,7 +32,7 @@ final class MessageWriter implements StreamWriter {
 
   MessageWriter(Storage storage, StreamDescriptor stream, Consumer<StreamWriter> onClose) {
     this.storage = storage;
-    this.writer = WalWriter.direct(storage, stream, WalWriter.DEFAULT_FLUSH_INTERVAL);
+    this.writer = WalWriter.direct(storage, stream, null);
     this.onClose = onClose;
   }
 

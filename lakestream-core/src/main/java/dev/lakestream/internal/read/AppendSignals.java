@@ -27,6 +27,10 @@ final class AppendSignals {
   // The logs of one object are announced one by one, and should be looked at together.
   private static final long GATHER_MILLIS = 5;
 
+  // For a log whose last record came through a ledger. Nothing is gathered for it.
+  private static final long HURRIED_PAUSE_AFTER_SIGNAL_MILLIS = 1;
+  private static final long HURRIED_PAUSE_AFTER_RECORDS_MILLIS = Long.getLong("x.after", 20);
+
   private final Storage storage;
   private final Semaphore news = new Semaphore(0);
   private final AtomicBoolean announced = new AtomicBoolean();
@@ -35,6 +39,7 @@ final class AppendSignals {
   private final class Subscription {
     final AtomicBoolean signalled = new AtomicBoolean(true);
     final Optional<MetadataStore.Watch> watch;
+    volatile boolean isHurried;
     long pauseMillis;
     long lookedMillis;
 
@@ -46,7 +51,7 @@ final class AppendSignals {
                   IndexKey.sequence(log.logId()),
                   () -> {
                     signalled.set(true);
-                    announced.set(true);
+                    if (!isHurried) { announced.set(true); }
                     wake();
                   });
     }
@@ -61,7 +66,7 @@ final class AppendSignals {
     Subscription subscription = subscriptions.computeIfAbsent(id, unused -> new Subscription(log));
     long now = storage.now();
     if (subscription.signalled.getAndSet(false)) {
-      subscription.pauseMillis = PAUSE_AFTER_SIGNAL_MILLIS;
+      subscription.pauseMillis = subscription.isHurried ? HURRIED_PAUSE_AFTER_SIGNAL_MILLIS : PAUSE_AFTER_SIGNAL_MILLIS;
     } else if (subscription.watch.isEmpty()
         || now - subscription.lookedMillis >= subscription.pauseMillis) {
       subscription.pauseMillis = Math.min(LONGEST_PAUSE_MILLIS, 2 * subscription.pauseMillis);
@@ -73,10 +78,16 @@ final class AppendSignals {
   }
 
   /** A look found records, so there is no hurry to look again for those that were announced. */
-  void onFound(String id) {
+  void onFound(String id, boolean inLedger) {
     Subscription subscription = subscriptions.get(id);
     if (subscription != null) {
-      subscription.pauseMillis = PAUSE_AFTER_RECORDS_MILLIS;
+      subscription.isHurried = inLedger;
+      subscription.pauseMillis =
+          !inLedger
+              ? PAUSE_AFTER_RECORDS_MILLIS
+              : subscription.watch.isPresent()
+                  ? HURRIED_PAUSE_AFTER_RECORDS_MILLIS
+                  : HURRIED_PAUSE_AFTER_SIGNAL_MILLIS;
     }
   }
 
@@ -93,8 +104,16 @@ final class AppendSignals {
   }
 
   void await(Duration limit) {
+    long millis = limit.toMillis();
+    long now = storage.now();
+    for (Subscription subscription : subscriptions.values()) {
+      // One that is overdue is not being looked at, as when its slice is paused.
+      if (subscription.isHurried && now - subscription.lookedMillis <= subscription.pauseMillis) {
+        millis = Math.min(millis, subscription.pauseMillis);
+      }
+    }
     try {
-      if (news.tryAcquire(limit.toNanos(), TimeUnit.NANOSECONDS)) {
+      if (news.tryAcquire(millis, TimeUnit.MILLISECONDS)) {
         news.drainPermits();
       }
     } catch (InterruptedException e) {

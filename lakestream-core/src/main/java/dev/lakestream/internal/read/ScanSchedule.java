@@ -202,7 +202,7 @@ final class ScanSchedule<B> {
 
   private void takeNews(SliceScan<B> scan) {
     if (scan.takeLook()) {
-      signals.onFound(scan.id);
+      signals.onFound(scan.id, scan.endsInLedger());
     }
     if (caughtUp.remove(scan)) {
       schedule(scan);

@@ -1,5 +1,7 @@
 package dev.lakestream.internal.read;
 
+import dev.lakestream.internal.store.ledger.LedgerObject;
+
 import static dev.lakestream.api.LakestreamException.Kind.CORRUPT;
 import static dev.lakestream.api.LakestreamException.Kind.DATA_LOSS;
 import static dev.lakestream.api.LakestreamException.Kind.NOT_FOUND;
@@ -74,6 +76,11 @@ final class SliceScan<B> {
   /** The segment that is read next, if the index has shown one. */
   @Nullable Segment head() {
     return planned.peek();
+  }
+
+  /** Whether the last record that the index has shown is in a ledger. */
+  boolean endsInLedger() {
+    return !planned.isEmpty() && LedgerObject.at(planned.getLast().record.location()).isPresent();
   }
 
   LogRef log() {

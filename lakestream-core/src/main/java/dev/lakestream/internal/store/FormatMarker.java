@@ -15,9 +15,13 @@ import java.util.Optional;
 public final class FormatMarker {
   private static final Key KEY = Key.of("/lakestream/warehouse");
   private static final String OBJECT = "lakestream.json";
+  private static final String WAL_OBJECT = "wal/" + OBJECT;
 
-  /** {@code complete} is set once the object has been written. */
-  private record Marker(String id, boolean complete) {}
+  /**
+   * @param complete set once the objects have been written
+   * @param walApart whether the WAL has a store of its own, which then holds the id too
+   */
+  private record Marker(String id, boolean complete, boolean walApart) {}
 
   private record MarkerObject(String id) {}
 
@@ -33,7 +37,7 @@ public final class FormatMarker {
   private static Marker pair(Storage storage) {
     Documents<Marker> markers = new Documents<>(storage, Marker.class);
     // In this order, as whoever wrote the object had written the record.
-    Optional<String> objectId = findObjectId(storage);
+    Optional<String> objectId = findObjectId(storage, OBJECT);
     Optional<Marker> found = markers.find(KEY).map(Documents.Stored::value);
     if (found.isEmpty()) {
       refuseUrsa(storage);
@@ -46,17 +50,39 @@ public final class FormatMarker {
             () ->
                 markers
                     .update(
-                        KEY, current -> current.orElseGet(() -> new Marker(storage.newId(), false)))
+                        KEY, current -> current.orElseGet(() -> new Marker(storage.newId(), false, hasWalApart(storage))))
                     .value());
     if (!marker.complete() && objectId.isEmpty()) {
       storage.objects().put(OBJECT, StoredJson.write(new MarkerObject(marker.id())));
-    } else if (!objectId.or(() -> findObjectId(storage)).equals(Optional.of(marker.id()))) {
+    } else if (!objectId.or(() -> findObjectId(storage, OBJECT)).equals(Optional.of(marker.id()))) {
       throw mismatch(storage);
     }
+    if (!marker.complete() && marker.walApart() && hasWalApart(storage)) {
+      // Never over another warehouse's.
+      storage.objects().putIfAbsent(WAL_OBJECT, StoredJson.write(new MarkerObject(marker.id())));
+    }
+    checkWal(storage, marker);
     if (!marker.complete()) {
-      markers.put(KEY, new Marker(marker.id(), true));
+      markers.put(KEY, new Marker(marker.id(), true, marker.walApart()));
     }
     return marker;
+  }
+
+  private static void checkWal(Storage storage, Marker marker) {
+    if (marker.walApart() != hasWalApart(storage)) {
+      throw marker.walApart()
+          ? INVALID.error("Option 'wal.location' is missing: warehouse %s was set up with its WAL in a place of its own. Set it to that place.", storage.objects().uri(""))
+          : INVALID.error("Cannot use option 'wal.location': warehouse %s was set up without it, and its WAL cannot move. Remove the option.", storage.objects().uri(""));
+    }
+    if (marker.walApart() && !findObjectId(storage, WAL_OBJECT).equals(Optional.of(marker.id()))) {
+      throw INVALID.error(
+          "Option 'wal.location' does not belong to warehouse %s: %s is missing or another warehouse's. Correct the option; each warehouse needs a WAL location of its own.",
+          storage.objects().uri(""), storage.objects().uri(WAL_OBJECT));
+    }
+  }
+
+  private static boolean hasWalApart(Storage storage) {
+    return storage.objects() instanceof RoutedObjects routed && routed.hasWalApart();
   }
 
   /**
@@ -65,7 +91,7 @@ public final class FormatMarker {
    * @throws LakestreamException of kind {@code NOT_FOUND} if neither store has been set up
    */
   public static Optional<String> findFault(Storage storage) {
-    Optional<String> objectId = findObjectId(storage);
+    Optional<String> objectId = findObjectId(storage, OBJECT);
     Marker marker =
         new Documents<>(storage, Marker.class).find(KEY).map(Documents.Stored::value).orElse(null);
     if (marker == null && objectId.isEmpty()) {
@@ -75,6 +101,9 @@ public final class FormatMarker {
     }
     if (marker == null) {
       return Optional.of("The metadata store has no record " + KEY.path() + ".");
+    }
+    if (marker.complete()) {
+      checkWal(storage, marker);
     }
     return objectId.map(marker.id()::equals).orElse(!marker.complete())
         ? Optional.empty()
@@ -104,11 +133,11 @@ public final class FormatMarker {
     }
   }
 
-  private static Optional<String> findObjectId(Storage storage) {
+  private static Optional<String> findObjectId(Storage storage, String key) {
     try {
       return Optional.of(
           StoredJson.read(
-                  storage.objects().get(OBJECT), MarkerObject.class, storage.objects().uri(OBJECT))
+                  storage.objects().get(key), MarkerObject.class, storage.objects().uri(key))
               .id());
     } catch (LakestreamException e) {
       if (e.kind() == LakestreamException.Kind.NOT_FOUND) {

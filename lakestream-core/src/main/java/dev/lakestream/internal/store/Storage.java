@@ -1,5 +1,7 @@
 package dev.lakestream.internal.store;
 
+import dev.lakestream.internal.store.ledger.Ledgers;
+
 import static dev.lakestream.api.LakestreamException.Kind.UNAVAILABLE;
 
 import dev.lakestream.api.LakestreamException;
@@ -26,8 +28,9 @@ public record Storage(
     Supplier<UUID> ids,
     ScheduledExecutorService executor,
     Sleeper sleeper,
-    SchemaRegistry registry) {
-
+    SchemaRegistry registry,
+    Ledgers ledgers,
+    RecentAnswers recent) {
   private static final int ATTEMPTS = 7;
   private static final int LOOKS = 6;
   private static final long FIRST_PAUSE_MILLIS = 50;
@@ -37,7 +40,7 @@ public record Storage(
     void sleep(long millis) throws InterruptedException;
   }
 
-  /** With no schema registry. */
+  /** With no schema registry and no ledgers. */
   public Storage(
       ObjectStore objects,
       MetadataStore metadata,
@@ -45,15 +48,15 @@ public record Storage(
       Supplier<UUID> ids,
       ScheduledExecutorService executor,
       Sleeper sleeper) {
-    this(objects, metadata, clock, ids, executor, sleeper, SchemaRegistry.NONE);
+    this(objects, metadata, clock, ids, executor, sleeper, SchemaRegistry.NONE, Ledgers.NONE, new RecentAnswers());
   }
 
   public Storage withObjects(ObjectStore other) {
-    return new Storage(other, metadata, clock, ids, executor, sleeper, registry);
+    return new Storage(other, metadata, clock, ids, executor, sleeper, registry, ledgers, recent);
   }
 
   public Storage withMetadata(MetadataStore other) {
-    return new Storage(objects, other, clock, ids, executor, sleeper, registry);
+    return new Storage(objects, other, clock, ids, executor, sleeper, registry, ledgers, recent);
   }
 
   public long now() {

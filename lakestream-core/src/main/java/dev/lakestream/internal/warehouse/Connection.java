@@ -1,5 +1,12 @@
 package dev.lakestream.internal.warehouse;
 
+import dev.lakestream.internal.store.ledger.BookKeeperLedgers;
+import dev.lakestream.internal.store.ledger.BookKeeperOptions;
+import dev.lakestream.internal.store.ledger.Ledgers;
+import dev.lakestream.internal.module.OptionalModule;
+import dev.lakestream.internal.store.RecentAnswers;
+import dev.lakestream.internal.store.RoutedObjects;
+
 import dev.lakestream.internal.iceberg.IcebergCatalogs;
 import dev.lakestream.internal.store.MetadataStore;
 import dev.lakestream.internal.store.ObjectStore;
@@ -99,21 +106,32 @@ final class Connection {
     ObjectStore objects = keep(config.openObjects());
     MetadataStore metadata = keep(config.openMetadata());
     if (!config.isAttached()) {
-      Storage storage = storage(objects, metadata);
+      Ledgers ledgers = keep(openLedgers());
+      ObjectStore wal = config.openWal().map(this::keep).orElse(null);
+      Storage storage = storage(new RoutedObjects(objects, wal, ledgers), metadata, ledgers);
       return setsUp
           ? Warehouse.Parts.owned(storage, this::icebergCatalog)
           : Warehouse.Parts.ownedAsItIs(storage, this::icebergCatalog);
     }
     ObjectStore compacted = config.openUrsaCompacted().map(this::keep).orElse(null);
     return Warehouse.Parts.attached(
-        storage(new AttachedObjects(objects, compacted), new AttachedMetadata(metadata)),
+        storage(new AttachedObjects(objects, compacted), new AttachedMetadata(metadata), Ledgers.NONE),
         config.openUrsaCatalog().map(this::keep).orElse(metadata),
         config.ursaTimeZone());
   }
 
-  private Storage storage(ObjectStore objects, MetadataStore metadata) {
+  private Ledgers openLedgers() {
+    BookKeeperOptions options = BookKeeperOptions.of(config.bookKeeperOptions()).orElse(null);
+    if (options == null) {
+      return Ledgers.NONE;
+    }
+    OptionalModule.BOOKKEEPER.require("option 'bookkeeper.uri'");
+    return BookKeeperLedgers.open(options, clock, Thread::sleep);
+  }
+
+  private Storage storage(ObjectStore objects, MetadataStore metadata, Ledgers ledgers) {
     return new Storage(
-        objects, metadata, clock, UUID::randomUUID, executor, Thread::sleep, config.openRegistry());
+        objects, metadata, clock, UUID::randomUUID, executor, Thread::sleep, config.openRegistry(), ledgers, new RecentAnswers());
   }
 
   /** Opened on first use: readers and writers never need it. */

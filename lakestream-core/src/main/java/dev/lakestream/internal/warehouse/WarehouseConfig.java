@@ -11,7 +11,7 @@ import dev.lakestream.internal.registry.RegistryOptions;
 import dev.lakestream.internal.registry.SchemaRegistry;
 import dev.lakestream.internal.store.MetadataStore;
 import dev.lakestream.internal.store.ObjectStore;
-import dev.lakestream.internal.store.bookkeeper.BookKeeperOptions;
+import dev.lakestream.internal.store.ledger.BookKeeperOptions;
 import dev.lakestream.internal.store.oxia.OxiaOptions;
 import dev.lakestream.internal.store.s3.S3Options;
 import java.io.IOException;

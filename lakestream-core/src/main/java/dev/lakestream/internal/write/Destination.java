@@ -1,5 +1,9 @@
 package dev.lakestream.internal.write;
 
+import dev.lakestream.api.LakestreamException;
+import dev.lakestream.internal.store.ledger.LedgerObject;
+import org.jspecify.annotations.Nullable;
+
 import dev.lakestream.internal.catalog.StreamDescriptor;
 import dev.lakestream.internal.log.Fences;
 import dev.lakestream.internal.log.LogRef;
@@ -50,14 +54,46 @@ interface Destination {
   /** Stores the sections as one WAL object, and describes each in the order given. */
   static List<WalSection> upload(
       Storage storage, StreamDescriptor stream, String location, List<PendingSection> sections) {
-    Map<Long, List<WalEntry>> entries = new LinkedHashMap<>();
-    sections.forEach(section -> entries.put(section.log.logId(), section.entries));
-    WalObject object = WalObject.of(entries);
+    WalObject object = join(sections);
     storage.retrying(
         () -> {
           storage.objects().put(WalSection.objectKey(location), object.bytes());
           return location;
         });
+    return describe(stream, location, object);
+  }
+
+  /**
+   * The same in a ledger, which names the object.
+   *
+   * @param folder what its location starts with
+   * @param transaction null if it is indexed at once
+   */
+  static List<WalSection> appendToLedger(
+      Storage storage,
+      StreamDescriptor stream,
+      String folder,
+      @Nullable String transaction,
+      List<PendingSection> sections) {
+    WalObject object = join(sections);
+    LedgerObject stored;
+    try {
+      stored = storage.ledgers().append(storage, stream.incarnation(), transaction, object.bytes());
+    } catch (LakestreamException e) {
+      throw e.kind()
+          .error(e, "Cannot append to stream %s. %s Or set its 'wal.profile' to 'cost'.", stream.id(), e.getMessage());
+    }
+    return describe(stream, folder + "/" + stored, object);
+  }
+
+  private static WalObject join(List<PendingSection> sections) {
+    Map<Long, List<WalEntry>> entries = new LinkedHashMap<>();
+    sections.forEach(section -> entries.put(section.log.logId(), section.entries));
+    return WalObject.of(entries);
+  }
+
+  private static List<WalSection> describe(
+      StreamDescriptor stream, String location, WalObject object) {
     return object.sections().stream()
         .map(section -> describe(stream, location, object, section))
         .toList();

@@ -1,5 +1,7 @@
 package dev.lakestream.internal.write;
 
+import dev.lakestream.internal.catalog.WalProfiles;
+
 import static dev.lakestream.api.LakestreamException.Kind.UNAVAILABLE;
 
 import dev.lakestream.api.LakestreamException;
@@ -73,8 +75,11 @@ final class DirectDestination implements Destination {
 
   private Uploaded upload(List<PendingSection> sections) {
     long began = storage.now();
-    String location = Destination.datedLocation(storage, ZoneOffset.UTC);
-    List<WalSection> uploaded = Destination.upload(storage, stream, location, sections);
+    List<WalSection> uploaded =
+        WalProfiles.fetchIsLatency(storage, stream)
+            ? Destination.appendToLedger(storage, stream, "ledgers", null, sections)
+            : Destination.upload(
+                storage, stream, Destination.datedLocation(storage, ZoneOffset.UTC), sections);
     return new Uploaded(uploaded, began + DEADLINE_MILLIS);
   }
 

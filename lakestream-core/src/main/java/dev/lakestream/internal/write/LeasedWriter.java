@@ -26,9 +26,8 @@ public final class LeasedWriter implements RecordWriter {
     if (!ticket.opened().contains(stream.ref())) {
       new StagingRecords(storage).openLeased(transaction, ticket.writer());
     }
-    String folder = transaction.stagingId() + "/" + storage.newId();
     this.objects =
-        new StagedObjects(storage, stream, folder, CompletableFuture.completedFuture(transaction));
+        new StagedObjects(storage, stream, transaction, storage.newId(), CompletableFuture.completedFuture(transaction));
     this.writer = new WalWriter(storage, stream, objects, null);
   }
 

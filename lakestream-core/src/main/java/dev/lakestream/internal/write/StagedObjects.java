@@ -1,5 +1,8 @@
 package dev.lakestream.internal.write;
 
+import org.jspecify.annotations.Nullable;
+import dev.lakestream.internal.catalog.WalProfiles;
+
 import dev.lakestream.internal.catalog.StreamDescriptor;
 import dev.lakestream.internal.log.WalSection;
 import dev.lakestream.internal.store.Futures;
@@ -14,6 +17,7 @@ import java.util.concurrent.CompletableFuture;
 final class StagedObjects implements Destination {
   private final Storage storage;
   private final StreamDescriptor stream;
+  private final String transaction;
   private final String folder;
   private final CompletableFuture<?> opened;
   private final List<CompletableFuture<Uploaded>> objects = new ArrayList<>();
@@ -21,25 +25,27 @@ final class StagedObjects implements Destination {
   private record Uploaded(List<Integer> partitions, List<WalSection> sections) {}
 
   /**
+   * @param attempt null unless the write is leased
    * @param opened completes when the staging record exists, which is what keeps the objects from
    *     being cleaned away
    */
   StagedObjects(
-      Storage storage, StreamDescriptor stream, String folder, CompletableFuture<?> opened) {
+      Storage storage, StreamDescriptor stream, PreparedCommit commit, @Nullable String attempt, CompletableFuture<?> opened) {
     this.storage = storage;
     this.stream = stream;
-    this.folder = folder;
+    this.transaction = commit.stagingId();
+this.folder = StagingId.folderOf(commit, attempt);
     this.opened = opened;
   }
 
   @Override
   public CompletableFuture<?> submit(List<PendingSection> sections) {
-    String location = StagingId.objectLocation(stream.ref(), folder, objects.size());
+    int number = objects.size();
     CompletableFuture<Uploaded> object =
         Destination.unlessFenced(
             storage,
             sections,
-            opened.thenApplyAsync(done -> upload(location, sections), storage.executor()));
+            opened.thenApplyAsync(done -> upload(number, sections), storage.executor()));
     objects.add(object);
     return object;
   }
@@ -58,9 +64,11 @@ final class StagedObjects implements Destination {
     return byPartition;
   }
 
-  private Uploaded upload(String location, List<PendingSection> sections) {
+  private Uploaded upload(int number, List<PendingSection> sections) {
     return new Uploaded(
         sections.stream().map(section -> section.log.partition()).toList(),
-        Destination.upload(storage, stream, location, sections));
+        WalProfiles.fetchIsLatency(storage, stream)
+ ? Destination.appendToLedger(storage, stream, folder, transaction, sections)
+ : Destination.upload(storage, stream, folder + "/" + number, sections));
   }
 }

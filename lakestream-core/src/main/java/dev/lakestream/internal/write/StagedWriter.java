@@ -144,7 +144,7 @@ public final class StagedWriter implements RecordWriter {
           new Transaction(
               commit,
               opened,
-              new StagedObjects(storage, stream, commit.stagingId(), opened),
+              new StagedObjects(storage, stream, commit, null, opened),
               new TreeSet<>());
     }
     for (PendingSection section : sections) {

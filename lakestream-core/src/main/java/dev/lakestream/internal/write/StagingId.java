@@ -1,5 +1,7 @@
 package dev.lakestream.internal.write;
 
+import org.jspecify.annotations.Nullable;
+
 import dev.lakestream.internal.catalog.StreamRef;
 import dev.lakestream.internal.log.WalSection;
 import java.util.UUID;
@@ -22,8 +24,9 @@ record StagingId(UUID lineage, long sequence, String attempt) {
     return "staged/" + stream.incarnation();
   }
 
-  static String objectLocation(StreamRef stream, String folder, int object) {
-    return locationOf(stream) + "/" + folder + "/" + object;
+  /** The folder of one writer's objects. {@code attempt} is null unless the write is leased. */
+  static String folderOf(PreparedCommit commit, @Nullable String attempt) {
+    return locationOf(commit.stream()) + "/" + commit.stagingId() + (attempt == null ? "" : "/" + attempt);
   }
 
   /** Objects of one folder come from one writer, and must be indexed in their order. */

@@ -1,5 +1,8 @@
 package dev.lakestream.internal.write;
 
+import java.util.function.Supplier;
+import dev.lakestream.internal.catalog.WalProfiles;
+
 import static dev.lakestream.api.LakestreamException.Kind.INVALID;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
@@ -28,7 +31,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Batches records into WAL objects, with several uploads in flight. Safe from any thread. */
 public final class WalWriter implements RecordWriter {
-  public static final Duration DEFAULT_FLUSH_INTERVAL = Duration.ofMillis(250);
+  private static final Duration COST_FLUSH_INTERVAL = Duration.ofMillis(250);
+  private static final Duration LATENCY_FLUSH_INTERVAL = Duration.ofMillis(Long.getLong("x.flush", 2));
 
   private static final int MAX_OBJECTS_IN_FLIGHT = 4;
   private static final long MAX_BYTES_IN_FLIGHT =
@@ -39,7 +43,7 @@ public final class WalWriter implements RecordWriter {
   private final Storage storage;
   private final StreamDescriptor stream;
   private final Destination destination;
-  private final @Nullable Duration flushInterval;
+  private final @Nullable Supplier<Duration> flushInterval;
   private final ObjectBuffer buffer;
   private final @Nullable PrimaryKeyRouter primaryKeys;
 
@@ -52,21 +56,31 @@ public final class WalWriter implements RecordWriter {
   private @Nullable Future<?> timer;
   private @Nullable RuntimeException failure;
 
-  /** A writer whose records become visible at each flush, and within the interval without one. */
-  public static WalWriter direct(Storage storage, StreamDescriptor stream, Duration flushInterval) {
+  /**
+   * A writer whose records become visible at each flush, and within the interval without one.
+   *
+   * @param flushInterval null for the one that suits the stream's profile at the time
+   */
+  public static WalWriter direct(Storage storage, StreamDescriptor stream, @Nullable Duration flushInterval) {
     Attachment attachment = stream.attachment();
     Destination destination =
         attachment == null
             ? new DirectDestination(storage, stream)
             : new AttachedDestination(storage, stream, attachment);
-    return new WalWriter(storage, stream, destination, flushInterval);
+    return new WalWriter(
+        storage, stream, destination,
+        () -> flushInterval != null ? flushInterval : suitedInterval(storage, stream));
+  }
+
+  private static Duration suitedInterval(Storage storage, StreamDescriptor stream) {
+    return WalProfiles.seemsLatency(storage, stream) ? LATENCY_FLUSH_INTERVAL : COST_FLUSH_INTERVAL;
   }
 
   WalWriter(
       Storage storage,
       StreamDescriptor stream,
       Destination destination,
-      @Nullable Duration flushInterval) {
+      @Nullable Supplier<Duration> flushInterval) {
     this.storage = storage;
     this.stream = stream;
     this.destination = destination;
@@ -156,7 +170,7 @@ public final class WalWriter implements RecordWriter {
       timer =
           storage
               .executor()
-              .schedule(() -> onTimer(object), flushInterval.toMillis(), TimeUnit.MILLISECONDS);
+              .schedule(() -> onTimer(object), flushInterval.get().toMillis(), TimeUnit.MILLISECONDS);
     }
     return section;
   }

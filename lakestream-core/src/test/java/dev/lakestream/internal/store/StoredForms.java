@@ -1,4 +1,5 @@
 package dev.lakestream.internal.store;
+import dev.lakestream.internal.store.ledger.LedgerRecords;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -101,6 +102,7 @@ final class StoredForms implements AutoCloseable {
     sound.transactions().commitOnce(decision, List.of(prepare()));
     prepare();
     new Cursors(storage, stream.log(0)).store("c", 1);
+    storage.ledgers().append(storage, "other", "transaction", new byte[1]);
     new LastErrors(storage).put(stream.ref(), LastErrors.Step.PLAN, "failed");
     new CopyReports(storage, stream)
         .put("c", new CopyReports.Report(List.of(1L), 0, "there", null));
@@ -186,6 +188,7 @@ final class StoredForms implements AutoCloseable {
                 "/lakestream/copies/.*",
                 true,
                 on -> new CopyReports(on.storage(), stream).fetch("c")),
+            new Form("ledger", "/lakestream/ledgers/.*", true, on -> new LedgerRecords(on.storage(), "other").list()),
             new Form("replay round", "/lakestream/replays/.*", false, StoredForms::replay),
             new Form("replay choice", ".*/_replays/.*", false, StoredForms::replay),
             new Form("sightings", "manifests/cleaner/.*", false, StoredForms::clean),

@@ -258,7 +258,7 @@ class WalWriterTest extends WarehouseTest {
       }
     }
     assertThat(puts).hasValue(10);
-    assertThat(metadata).as("with the first floor").hasValue(21);
+    assertThat(metadata).as("with the first floor, and the stream's and its namespace's profile").hasValue(23);
   }
 
   @Test

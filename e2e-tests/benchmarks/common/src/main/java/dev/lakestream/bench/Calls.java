@@ -37,6 +37,11 @@ public final class Calls {
 
     Digest read(Target target, int checkedBytes) throws Exception;
 
+    /**
+     * Writes at least once at a steady rate, and gives each record's milliseconds to its reader.
+     */
+    double[] measureLatencies(Target target, int records, int perSecond) throws Exception;
+
     /** Brings all that the target holds into its Iceberg table. */
     void materialize(Target target) throws Exception;
   }
@@ -55,10 +60,10 @@ public final class Calls {
     /** As {@link #write}, but each record goes to the next partition, as if it had a key. */
     void writeSpread(Target target, long records) throws Exception;
 
-    /**
-     * Writes at least once at a steady rate, and gives each record's milliseconds to its reader.
-     */
-    double[] measureLatencies(Target target, int records, int perSecond) throws Exception;
+    void setOption(Target target, String key, String value);
+
+    /** Writes from Java at a steady rate, and gives each record's milliseconds to its offset. */
+    double[] measureAcknowledgements(Target target, int records, int perSecond) throws Exception;
 
     /** Starts a job whose exactly-once sink gets one record, and then no more. */
     void startIdleSink(Target target, Duration checkpoints) throws Exception;

@@ -12,6 +12,7 @@ import org.jspecify.annotations.Nullable;
  * Where a sink writes, and how.
  *
  * @param guarantee null for the strongest that the job allows
+ * @param flushInterval null for the one that suits each stream's profile
  * @param shuffle whether each partition's records go to one writer
  * @param buffering null to write every change of a key
  */
@@ -19,7 +20,7 @@ public record SinkConfig(
     WarehouseConfig warehouse,
     SinkStreams streams,
     @Nullable DeliveryGuarantee guarantee,
-    Duration flushInterval,
+    @Nullable Duration flushInterval,
     Duration discoveryInterval,
     boolean shuffle,
     @Nullable Buffering buffering)
@@ -33,8 +34,8 @@ public record SinkConfig(
     checkIntervals(flushInterval, discoveryInterval, streams);
   }
 
-  public static void checkIntervals(Duration flush, Duration discovery, SinkStreams target) {
-    if (flush.toMillis() < 1) {
+  public static void checkIntervals(@Nullable Duration flush, Duration discovery, SinkStreams target) {
+    if (flush != null && flush.toMillis() < 1) {
       throw INVALID.error(
           "Cannot write to %s with a flush interval of %d ms. Set 'sink.flush-interval' (setFlushInterval) to 1 ms or more.",
           target, flush.toMillis());

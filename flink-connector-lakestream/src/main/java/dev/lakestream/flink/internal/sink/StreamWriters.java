@@ -37,7 +37,7 @@ final class StreamWriters implements Outlet, AutoCloseable {
 
   private final Storage storage;
   private final Protocol protocol;
-  private final Duration flushInterval;
+  private final @Nullable Duration flushInterval;
   private final UUID lineage;
   private final Counter recordsSent;
   private final Counter bytesSent;
@@ -70,7 +70,7 @@ final class StreamWriters implements Outlet, AutoCloseable {
   StreamWriters(
       Storage storage,
       Protocol protocol,
-      Duration flushInterval,
+      @Nullable Duration flushInterval,
       WriterState start,
       SinkWriterMetricGroup metrics) {
     this.storage = storage;

@@ -126,7 +126,7 @@ class BenchTest {
                 .toList());
     assertThat(median.perMillion(Cost.JOB)).isEqualTo(2);
     double[] hundred = LongStream.rangeClosed(1, 100).asDoubleStream().toArray();
-    assertThat(SlowStoreCases.percentile(hundred, 99)).isEqualTo(99);
+    assertThat(Delays.percentile(hundred, 99)).isEqualTo(99);
   }
 
   private int run(String... arguments) {

@@ -53,6 +53,9 @@ record Case(String group, String name, Body body) {
           new Case(
               "slow", "slow-materialize", lab -> SlowStoreCases.throughput(lab, Work::materialize)),
           new Case("slow", "latency", SlowStoreCases::latency),
+          new Case("ledgers", "ledger-ack", LedgerCases::acknowledgement),
+          new Case("ledgers", "ledger-latency", LedgerCases::endToEnd),
+          new Case("ledgers", "ledger-kill", LedgerCases::killedBookie),
           new Case("bill", "bill-write", lab -> BillCases.perGibibyte(lab, Work::write)),
           new Case(
               "bill", "bill-read", lab -> BillCases.perGibibyte(lab, work -> work.read(From.LOG))),

@@ -41,6 +41,13 @@ final class Engines implements AutoCloseable {
             List.of("spark-connector-lakestream")));
   }
 
+  static Engines onLedgers(Settings settings) {
+    return new Engines(
+        "Lakestream",
+        settings,
+        Map.of("flink", List.of("flink-connector-lakestream", "materialization-jobs", "lakestream-core/bookkeeper")));
+  }
+
   WorkerProcess flink() throws IOException {
     return of("flink");
   }

@@ -5,7 +5,6 @@ import java.util.Arrays;
 
 /** Lakestream when every request to either store takes 50 ms longer. */
 final class SlowStoreCases {
-  private static final int RECORDS_PER_SECOND = 10_000;
   private static final int WARM_UP_SECONDS = 10;
   private static final double P99_LIMIT_MILLIS = 500;
 
@@ -35,29 +34,13 @@ final class SlowStoreCases {
   }
 
   static Result latency(Lab lab) throws Exception {
-    int discarded = WARM_UP_SECONDS * RECORDS_PER_SECOND;
-    int records = Math.toIntExact(lab.settings.scaled(30, 2) * RECORDS_PER_SECOND);
     Stack stack = lab.withDelay().stack;
     try (Dataset data = stack.create(Stack.PARTITIONS)) {
-      double[] all =
-          stack
-              .engines
-              .flink()
-              .as(Calls.LakestreamFlink.class)
-              .measureLatencies(data.target(), discarded + records, RECORDS_PER_SECOND);
-      double[] millis = Arrays.stream(all).skip(discarded).sorted().toArray();
-      double p99 = percentile(millis, 99);
-      return Result.of("ms at p99", p99)
-          .toBeBelow("the limit", P99_LIMIT_MILLIS)
-          .withGoal(1)
-          .with("records", records)
-          .with("p50_ms", percentile(millis, 50))
-          .with("p99_ms", p99)
-          .with("max_ms", percentile(millis, 100));
+      Calls.Flink flink = stack.engines.flink().as(Calls.Flink.class);
+      Delays delays =
+          Delays.of(lab.settings, WARM_UP_SECONDS, (records, rate) -> flink.measureLatencies(data.target(), records, rate));
+      return delays.addTo(
+          Result.of("ms at p99", delays.at(99)).toBeBelow("the limit", P99_LIMIT_MILLIS).withGoal(1), "");
     }
-  }
-
-  static double percentile(double[] sorted, int percent) {
-    return sorted[(int) Math.ceil((double) sorted.length * percent / 100) - 1];
   }
 }

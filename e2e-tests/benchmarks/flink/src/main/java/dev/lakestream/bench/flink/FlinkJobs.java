@@ -1,4 +1,5 @@
 package dev.lakestream.bench.flink;
+import org.apache.flink.streaming.api.datastream.DataStream;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
@@ -52,7 +53,11 @@ abstract class FlinkJobs implements Calls.Flink {
 
   abstract Sink<byte[]> exactlyOnceSink(Target target);
 
+  abstract Sink<byte[]> atLeastOnceSink(Target target);
+
   abstract Source<byte[], ?, ?> boundedSource(Target target);
+
+  abstract Source<byte[], ?, ?> endlessSource(Target target);
 
   /** Makes the target's present records a table, and returns its name. */
   abstract String declare(TableEnvironment sql, Target target);
@@ -87,6 +92,24 @@ abstract class FlinkJobs implements Calls.Flink {
         .sinkTo(new DiscardingSink<>());
     flink.execute("read");
     return requireNonNull(READ.get());
+  }
+
+  @Override
+  public double[] measureLatencies(Target target, int records, int perSecond) throws Exception {
+    StreamExecutionEnvironment flink = cluster.attached();
+    Latencies latencies = Latencies.start(records);
+    flink
+        .fromSequence(0, records - 1L)
+        .map(new Latencies.Sender(perSecond / SessionCluster.PARALLELISM))
+        .sinkTo(atLeastOnceSink(target));
+    follow(flink, target).map(Latencies::receive, BYTES).sinkTo(new DiscardingSink<>());
+    latencies.await(flink.executeAsync("latency"));
+    cluster.cancelRunningJob();
+    return latencies.millis();
+  }
+
+  DataStream<byte[]> follow(StreamExecutionEnvironment flink, Target target) {
+    return flink.fromSource(endlessSource(target), WatermarkStrategy.noWatermarks(), target.name());
   }
 
   @Override

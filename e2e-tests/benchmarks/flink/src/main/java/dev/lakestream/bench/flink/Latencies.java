@@ -39,23 +39,30 @@ final class Latencies {
   }
 
   static byte[] receive(byte[] event) {
-    long now = System.nanoTime();
-    Latencies all = requireNonNull(CURRENT.get());
     int number = Math.toIntExact(Orders.numberOf(event));
     if (!Arrays.equals(event, Orders.json(number))) {
       throw new IllegalStateException("Order " + number + " was changed on its way");
     }
-    if (all.arrived.compareAndSet(number, 0, now) && all.missing.decrementAndGet() == 0) {
-      all.complete.complete(true);
-    }
+    requireNonNull(CURRENT.get()).arrive(number);
     return event;
   }
 
-  /**
-   * Waits for every record, or for the job to fail. Gives milliseconds, in the order of sending.
-   */
-  double[] await(JobClient job) throws Exception {
+  void arrive(int number) {
+    if (arrived.compareAndSet(number, 0, System.nanoTime()) && missing.decrementAndGet() == 0) {
+      complete.complete(true);
+    }
+  }
+
+  /** Waits for every record, or for the job to fail. */
+  void await(JobClient job) throws Exception {
     CompletableFuture.anyOf(complete, job.getJobExecutionResult()).get();
+  }
+
+  /** In the order of sending. */
+  double[] millis() {
+    if (!complete.isDone()) {
+      throw new IllegalStateException(missing + " orders have not arrived");
+    }
     return IntStream.range(0, due.length())
         .boxed()
         .sorted((one, other) -> Long.compare(due.get(one), due.get(other)))

@@ -1,5 +1,8 @@
 package dev.lakestream.bench.flink;
 
+import java.util.Properties;
+import org.apache.flink.connector.kafka.source.KafkaSourceBuilder;
+
 import static java.util.Objects.requireNonNull;
 
 import dev.lakestream.bench.Calls;
@@ -34,25 +37,30 @@ public final class OnKafka extends FlinkJobs implements Calls.KafkaFlink {
         .setKafkaProducerConfig(KafkaTuning.producer(topic))
         // Flink's default of an hour is more than a broker allows.
         .setProperty("transaction.timeout.ms", "600000")
-        .setRecordSerializer(
-            KafkaRecordSerializationSchema.builder()
-                .setTopic(topic.name())
-                .setValueSerializationSchema(new Bytes())
-                .build())
+        .setRecordSerializer(valuesTo(topic))
         .setDeliveryGuarantee(DeliveryGuarantee.EXACTLY_ONCE)
         .setTransactionalIdPrefix(topic.name())
         .build();
   }
 
+  /** Not tuned for throughput, which would cost it time. Nor is {@link #endlessSource}. */
+  @Override
+  Sink<byte[]> atLeastOnceSink(Target topic) {
+    return KafkaSink.<byte[]>builder()
+        .setKafkaProducerConfig(untuned(topic))
+        .setRecordSerializer(valuesTo(topic))
+        .setDeliveryGuarantee(DeliveryGuarantee.AT_LEAST_ONCE)
+        .build();
+  }
+
+  @Override
+  Source<byte[], ?, ?> endlessSource(Target topic) {
+    return source(topic, untuned(topic)).build();
+  }
+
   @Override
   Source<byte[], ?, ?> boundedSource(Target topic) {
-    return KafkaSource.<byte[]>builder()
-        .setProperties(KafkaTuning.consumer(topic))
-        .setTopics(topic.name())
-        .setStartingOffsets(OffsetsInitializer.earliest())
-        .setBounded(OffsetsInitializer.latest())
-        .setValueOnlyDeserializer(new Bytes())
-        .build();
+    return source(topic, KafkaTuning.consumer(topic)).setBounded(OffsetsInitializer.latest()).build();
   }
 
   @Override
@@ -114,5 +122,26 @@ public final class OnKafka extends FlinkJobs implements Calls.KafkaFlink {
     requireNonNull(streaming)
         .executeSql("INSERT INTO lake.shop.orders SELECT * FROM orders")
         .await();
+  }
+
+  private static KafkaRecordSerializationSchema<byte[]> valuesTo(Target topic) {
+    return KafkaRecordSerializationSchema.builder()
+        .setTopic(topic.name())
+        .setValueSerializationSchema(new Bytes())
+        .build();
+  }
+
+  private static KafkaSourceBuilder<byte[]> source(Target topic, Properties settings) {
+    return KafkaSource.<byte[]>builder()
+        .setProperties(settings)
+        .setTopics(topic.name())
+        .setStartingOffsets(OffsetsInitializer.earliest())
+        .setValueOnlyDeserializer(new Bytes());
+  }
+
+  private static Properties untuned(Target topic) {
+    Properties settings = new Properties();
+    settings.putAll(topic.options());
+    return settings;
   }
 }

@@ -1,5 +1,11 @@
 package dev.lakestream.bench.flink;
 
+import dev.lakestream.api.StreamCatalog;
+import dev.lakestream.api.StreamId;
+import dev.lakestream.Lakestream;
+import dev.lakestream.api.StreamWriter;
+import dev.lakestream.api.Message;
+
 import dev.lakestream.bench.Calls;
 import dev.lakestream.bench.Orders;
 import dev.lakestream.bench.Target;
@@ -34,6 +40,16 @@ public final class OnLakestream extends FlinkJobs implements Calls.LakestreamFli
   }
 
   @Override
+  Sink<byte[]> atLeastOnceSink(Target stream) {
+    return sink(stream, DeliveryGuarantee.AT_LEAST_ONCE).build();
+  }
+
+  @Override
+  Source<byte[], ?, ?> endlessSource(Target stream) {
+    return source(stream).build();
+  }
+
+  @Override
   Source<byte[], ?, ?> boundedSource(Target stream) {
     return source(stream).setBounded(OffsetsInitializer.latest()).build();
   }
@@ -62,17 +78,25 @@ public final class OnLakestream extends FlinkJobs implements Calls.LakestreamFli
   }
 
   @Override
-  public double[] measureLatencies(Target stream, int records, int perSecond) throws Exception {
-    StreamExecutionEnvironment flink = cluster.attached();
+  public void setOption(Target stream, String key, String value) {
+    try (StreamCatalog catalog = Lakestream.open(stream.options())) {
+      catalog.setStreamOptions(StreamId.parse(stream.name()), Map.of(key, value));
+    }
+  }
+
+  @Override
+  public double[] measureAcknowledgements(Target stream, int records, int perSecond) {
     Latencies latencies = Latencies.start(records);
-    flink
-        .fromSequence(0, records - 1L)
-        .map(new Latencies.Sender(perSecond / SessionCluster.PARALLELISM))
-        .sinkTo(sink(stream, DeliveryGuarantee.AT_LEAST_ONCE).build());
-    follow(flink, stream).map(Latencies::receive, BYTES).sinkTo(new DiscardingSink<>());
-    double[] millis = latencies.await(flink.executeAsync("latency"));
-    stop();
-    return millis;
+    Latencies.Sender sender = new Latencies.Sender(perSecond);
+    try (StreamCatalog catalog = Lakestream.open(stream.options());
+        StreamWriter writer = catalog.openWriter(StreamId.parse(stream.name()))) {
+      for (int number = 0; number < records; number++) {
+        int sent = number;
+        // A failure shows when the writer is closed.
+        var unused = writer.write(Message.of(sender.map((long) sent))).thenRun(() -> latencies.arrive(sent));
+      }
+    }
+    return latencies.millis();
   }
 
   @Override
@@ -107,11 +131,6 @@ public final class OnLakestream extends FlinkJobs implements Calls.LakestreamFli
   @Override
   public void stop() throws Exception {
     cluster.cancelRunningJob();
-  }
-
-  private static DataStream<byte[]> follow(StreamExecutionEnvironment flink, Target stream) {
-    return flink.fromSource(
-        source(stream).build(), WatermarkStrategy.noWatermarks(), stream.name());
   }
 
   private static LakestreamSinkBuilder<byte[]> sink(Target stream, DeliveryGuarantee guarantee) {

@@ -49,9 +49,9 @@ public final class SinkOptions {
   private static final ConfigOption<Duration> FLUSH_INTERVAL =
       ConfigOptions.key("sink.flush-interval")
           .durationType()
-          .defaultValue(WalWriter.DEFAULT_FLUSH_INTERVAL)
+          .noDefaultValue()
           .withDescription(
-              "How long an at-least-once writer may hold a record before it uploads it.");
+              "How long an at-least-once writer may hold a record before it uploads it. The default is 250 ms, or 2 ms while the stream's `wal.profile` is `latency`.");
 
   private static final ConfigOption<Integer> BUFFER_ROWS =
       ConfigOptions.key("sink.buffer-flush.max-rows")

@@ -1,2 +1,0 @@
-/** Ledgers in Apache BookKeeper, through its optional module. */
-package dev.lakestream.internal.store.bookkeeper;
