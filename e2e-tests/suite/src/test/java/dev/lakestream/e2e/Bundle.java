@@ -18,8 +18,17 @@ public enum Bundle {
 
   /** Skips the test in a build that makes no bundles, where any that exist are old. */
   public Path jar() {
+    return jar(module, module);
+  }
+
+  /** The bundle of an optional module, such as gcs. It skips the test likewise. */
+  static Path ofModule(String name) {
+    return jar("lakestream-core/" + name, "lakestream-" + name);
+  }
+
+  private static Path jar(String folder, String artifact) {
     assumeTrue("package".equals(System.getProperty("bundle.phase")), "Add -Dbundles to -Dquick.");
-    String name = module + "-" + System.getProperty("project.version") + "-bundle.jar";
-    return Command.PROJECT.resolve(module).resolve("target").resolve(name);
+    String name = artifact + "-" + System.getProperty("project.version") + "-bundle.jar";
+    return Command.PROJECT.resolve(folder).resolve("target").resolve(name);
   }
 }

@@ -9,6 +9,7 @@ import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.lang.reflect.Member;
 import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -24,10 +25,12 @@ import org.apache.iceberg.util.ThreadPools;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** What the bundles hold. */
 class PackagingIT {
   private static final long MAX_BYTES = 80_000_000;
+  private static final long MAX_MODULE_BYTES = 16_000_000;
   private static final String SERVICES = "META-INF/services/";
   private static final String SHADED = "dev.lakestream.shaded.";
   private static final String IN_ALL =
@@ -119,6 +122,28 @@ class PackagingIT {
     }
   }
 
+  @ParameterizedTest
+  @ValueSource(strings = {"gcs", "azure"})
+  void aCloudsModuleHoldsOnlyItsOwnNamesAndTheInterfaces(String cloud) throws IOException {
+    String allowed =
+        "dev/lakestream/(module|CLOUD|shaded/CLOUD)/.*|META-INF/services/dev.lakestream.shaded.CLOUD.*"
+            + "|lakestream-CLOUD.*\\.properties|META-INF/(MANIFEST.MF|.*(LICENSE|NOTICE).*)";
+    Path module = Bundle.ofModule(cloud);
+
+    assertThat(entries(module))
+        .contains("dev/lakestream/module/internal/Bucket.class")
+        .filteredOn(name -> !name.matches(allowed.replace("CLOUD", cloud)))
+        .isEmpty();
+    assertThat(Files.size(module)).isLessThan(MAX_MODULE_BYTES);
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void holdsNoPartOfAnOptionalModule(Bundle bundle) throws IOException {
+    assertThat(entries(bundle))
+        .noneMatch(name -> name.matches("dev/lakestream/module/.*|.*/com/(azure|google/cloud)/.*"));
+  }
+
   @Test
   void theJobsBundleNamesItsMainClass() throws IOException {
     try (JarFile jar = new JarFile(Bundle.JOB.jar().toFile())) {
@@ -149,7 +174,11 @@ class PackagingIT {
   }
 
   private static List<String> entries(Bundle bundle) throws IOException {
-    try (JarFile jar = new JarFile(bundle.jar().toFile())) {
+    return entries(bundle.jar());
+  }
+
+  private static List<String> entries(Path file) throws IOException {
+    try (JarFile jar = new JarFile(file.toFile())) {
       return jar.stream().filter(entry -> !entry.isDirectory()).map(JarEntry::getName).toList();
     }
   }

@@ -7,7 +7,9 @@ import static org.apache.iceberg.CatalogProperties.URI;
 import static org.apache.iceberg.CatalogProperties.WAREHOUSE_LOCATION;
 import static org.apache.iceberg.CatalogUtil.ICEBERG_CATALOG_TYPE;
 
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.lakestream.internal.store.Storage;
+import dev.lakestream.internal.store.cloud.Cloud;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
@@ -46,15 +48,15 @@ public final class IcebergCatalogs {
    * The properties that open the catalog in any Iceberg client, secrets included.
    *
    * @param embeddedFile holds a JDBC catalog if the user chose none; null in a remote warehouse
-   * @param s3Options the warehouse's {@code s3.*} and {@code client.*} options
+   * @param storeOptions those of the warehouse's object store
    * @param given the {@code iceberg.*} options without that prefix, which win over all else
    */
   public static Map<String, String> properties(
       String warehouseUri,
       @Nullable Path embeddedFile,
-      Map<String, String> s3Options,
+      Map<String, String> storeOptions,
       Map<String, String> given) {
-    Map<String, String> properties = new HashMap<>(s3Options);
+    Map<String, String> properties = new HashMap<>(storeOptions);
     String type = type(given);
     // To a REST server, this property is a name that the server knows, not a location.
     if (!type.equals("rest")) {
@@ -70,6 +72,9 @@ public final class IcebergCatalogs {
     if (warehouseUri.startsWith("s3")) {
       addForS3Clients(properties);
     }
+    Cloud.of(warehouseUri)
+        .map(cloud -> cloud == Cloud.GCS ? ".gcp.gcs.GCSFileIO" : ".azure.adlsv2.ADLSFileIO")
+        .ifPresent(fileIo -> offerFileIo(fileIo, properties));
     return properties;
   }
 
@@ -109,6 +114,17 @@ public final class IcebergCatalogs {
       properties.remove("jdbc.schema-version");
     }
     return open(storage, properties);
+  }
+
+  /**
+   * For another client in this process, which lacks Iceberg's jars for the store: it reads through
+   * ours, unless the user has chosen a FileIO.
+   */
+  public static void lendStore(Storage storage, Map<String, String> clientProperties) {
+    if (clientProperties.containsKey(FOR_OTHERS)) {
+      clientProperties.put(FILE_IO_IMPL, ObjectStoreFileIo.class.getName());
+      ObjectStoreFileIo.STORES.offer(storage.objects(), clientProperties);
+    }
   }
 
   /** The name that a class of Iceberg's has here, which differs in a bundle. */
@@ -156,10 +172,7 @@ public final class IcebergCatalogs {
     if (region != null) {
       properties.put("client.region", region);
     }
-    boolean ourFileIo = properties.putIfAbsent(FILE_IO_IMPL, ICEBERG + ".aws.s3.S3FileIO") == null;
-    if (ourFileIo) {
-      properties.put(FOR_OTHERS, FILE_IO_IMPL);
-    }
+    boolean ourFileIo = offerFileIo(".aws.s3.S3FileIO", properties);
     if (properties.containsKey("client.assume-role.arn")
         && !properties.containsKey(CLIENT_FACTORY)) {
       properties.put(CLIENT_FACTORY, ICEBERG + ".aws.AssumeRoleAwsClientFactory");
@@ -170,6 +183,16 @@ public final class IcebergCatalogs {
         properties.put(FOR_OTHERS, FILE_IO_IMPL + "," + CLIENT_FACTORY);
       }
     }
+  }
+
+  /** Names a FileIO for other clients. Returns false if the user has chosen one. */
+  @CanIgnoreReturnValue
+  private static boolean offerFileIo(String inIceberg, Map<String, String> properties) {
+    boolean offered = properties.putIfAbsent(FILE_IO_IMPL, ICEBERG + inIceberg) == null;
+    if (offered) {
+      properties.put(FOR_OTHERS, FILE_IO_IMPL);
+    }
+    return offered;
   }
 
   /** A type's name, the name of a class that is of no known type, or nothing. */

@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNull;
 import dev.lakestream.api.LakestreamException;
 import dev.lakestream.internal.store.ObjectStore;
 import java.io.ByteArrayOutputStream;
+import java.util.HashMap;
 import java.util.Map;
 import org.apache.iceberg.exceptions.NotFoundException;
 import org.apache.iceberg.inmemory.InMemoryInputFile;
@@ -27,6 +28,9 @@ public final class ObjectStoreFileIo implements FileIO {
 
   private transient @Nullable ObjectStore objects;
 
+  /** Lets a deserialized copy find the store, as in the tasks of a Spark in this process. */
+  private final HashMap<String, String> ticket = new HashMap<>();
+
   public ObjectStoreFileIo(ObjectStore objects) {
     this.objects = objects;
   }
@@ -37,6 +41,7 @@ public final class ObjectStoreFileIo implements FileIO {
   @Override
   public void initialize(Map<String, String> properties) {
     objects = STORES.find(properties);
+    STORES.offer(objects, ticket);
   }
 
   @Override
@@ -66,6 +71,9 @@ public final class ObjectStoreFileIo implements FileIO {
   }
 
   private ObjectStore objects() {
+    if (objects == null && !ticket.isEmpty()) {
+      objects = STORES.find(ticket);
+    }
     return requireNonNull(objects, "This FileIO works only in the process that opened its catalog");
   }
 

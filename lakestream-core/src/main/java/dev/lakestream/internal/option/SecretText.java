@@ -10,9 +10,13 @@ import java.util.regex.Pattern;
 public final class SecretText {
   private static final Pattern SECRET_KEY =
       Pattern.compile(
-          "(?i)(secret|password|credential$|token$|access-key|user.info|(^|\\.)header\\.|(^|\\.)urn:)");
+          "(?i)(secret|password|credential$|token$|access-key|sas-token\\.|account\\.key$|user.info|(^|\\.)header\\.|(^|\\.)urn:)");
   private static final Pattern SECRET_IN_ADDRESS =
-      Pattern.compile("(?i)(?:password|pwd|token|secret)=([^&;]+)|[:/]([^:/@]+)@");
+      Pattern.compile(
+          "(?i)(?:password|pwd|token|secret|\\bsig|accountkey)=([^&;]+)|[:/]([^:/@]+)@");
+
+  /** What stands before the @ in Azure's addresses is a container. */
+  private static final Pattern CONTAINER = Pattern.compile("(?i)^(abfs|wasb)s?://[^:/@]+@");
 
   private SecretText() {}
 
@@ -39,7 +43,7 @@ public final class SecretText {
             secrets.add(value.replaceFirst("^[^ :]*[ :]", ""));
           }
           SECRET_IN_ADDRESS
-              .matcher(value)
+              .matcher(CONTAINER.matcher(value).replaceFirst(""))
               .results()
               .forEach(found -> secrets.add(found.group(found.group(1) == null ? 2 : 1)));
         });

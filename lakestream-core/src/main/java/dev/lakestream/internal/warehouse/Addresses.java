@@ -5,6 +5,8 @@ import static dev.lakestream.api.LakestreamException.Kind.NOT_FOUND;
 
 import dev.lakestream.internal.store.MetadataStore;
 import dev.lakestream.internal.store.ObjectStore;
+import dev.lakestream.internal.store.cloud.Cloud;
+import dev.lakestream.internal.store.cloud.CloudAddress;
 import dev.lakestream.internal.store.local.LocalObjectStore;
 import dev.lakestream.internal.store.local.SqliteMetadataStore;
 import dev.lakestream.internal.store.oxia.OxiaMetadataStore;
@@ -17,6 +19,7 @@ import java.nio.file.Path;
 import java.time.InstantSource;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -30,8 +33,12 @@ final class Addresses {
 
   private Addresses() {}
 
-  /** An object store's address as every process will understand it: an absolute path, or s3://…. */
+  /** An object store's address as every process will understand it: an absolute path, or a URI. */
   static String ofObjects(String option, String address) {
+    Optional<CloudAddress> inCloud = CloudAddress.find(option, address);
+    if (inCloud.isPresent()) {
+      return inCloud.get().uri();
+    }
     Matcher parts = SCHEME.matcher(address);
     if (!parts.matches()) {
       return absolute(option, address);
@@ -46,8 +53,8 @@ final class Addresses {
       return absolute(option, rest);
     }
     throw INVALID.error(
-        "Cannot use this %s: address for option '%s'. Give s3://bucket/prefix, or a local folder as a path or as file:///path.",
-        scheme, option);
+        "Cannot use this %s: address for option '%s'. Give s3://bucket/prefix, %s, %s, or a local folder as a path or as file:///path.",
+        scheme, option, Cloud.GCS.example(), Cloud.AZURE.example());
   }
 
   static String ofMetadata(String option, String address, Map<String, String> oxiaOptions) {
@@ -71,13 +78,21 @@ final class Addresses {
     return address.startsWith(S3);
   }
 
+  static boolean isRemote(String objects) {
+    return isS3(objects) || Cloud.of(objects).isPresent();
+  }
+
   static boolean isOxia(String address) {
     return address.startsWith(OXIA);
   }
 
-  static ObjectStore openObjects(String option, String address, Map<String, String> s3Options) {
+  static ObjectStore openObjects(String option, String address, Map<String, String> options) {
     if (isS3(address)) {
-      return S3ObjectStore.open(address, s3Options);
+      return S3ObjectStore.open(address, options);
+    }
+    Optional<CloudAddress> inCloud = CloudAddress.find(option, address);
+    if (inCloud.isPresent()) {
+      return inCloud.get().open(options);
     }
     if (Files.isRegularFile(Path.of(address))) {
       throw INVALID.error(
@@ -106,7 +121,8 @@ final class Addresses {
   private static String absolute(String option, String path) {
     if (path.isBlank()) {
       throw INVALID.error(
-          "Option '%s' is missing. Set it to a folder or to s3://bucket/prefix.", option);
+          "Option '%s' is missing. Set it to a folder, or to an address such as s3://bucket/prefix.",
+          option);
     }
     try {
       return Path.of(path).toAbsolutePath().normalize().toString();

@@ -19,7 +19,7 @@ import java.util.regex.Pattern;
 public final class Secrets {
   private static final Pattern SECRET_KEY =
       Pattern.compile(
-          "secret|password|token$|credential$|access-key|^(schema-registry\\.)?(url|user)$");
+          "secret|password|token$|credential$|access-key|^adls\\.(sas-token\\.|.*\\.key$)|^(schema-registry\\.)?(url|user)$");
   private static final Pattern REFERENCE = Pattern.compile("\\$\\{(env|file):(.+)}");
 
   private Secrets() {}

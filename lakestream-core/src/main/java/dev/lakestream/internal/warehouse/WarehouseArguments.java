@@ -12,7 +12,7 @@ public final class WarehouseArguments {
   @Option(
       names = "--warehouse",
       paramLabel = "LOCATION",
-      description = "A folder, or s3://bucket/prefix. Default: ./warehouse")
+      description = "A folder, or an s3://, gs:// or abfss:// address. Default: ./warehouse")
   private @Nullable String warehouse;
 
   @Option(

@@ -11,6 +11,8 @@ import dev.lakestream.internal.registry.RegistryOptions;
 import dev.lakestream.internal.registry.SchemaRegistry;
 import dev.lakestream.internal.store.MetadataStore;
 import dev.lakestream.internal.store.ObjectStore;
+import dev.lakestream.internal.store.cloud.Cloud;
+import dev.lakestream.internal.store.cloud.CloudAddress;
 import dev.lakestream.internal.store.ledger.BookKeeperOptions;
 import dev.lakestream.internal.store.oxia.OxiaOptions;
 import dev.lakestream.internal.store.s3.S3Options;
@@ -53,6 +55,9 @@ public final class WarehouseConfig implements Serializable {
   private static final String BOOKKEEPER = "bookkeeper.";
   private static final String ICEBERG = "iceberg.";
   private static final String[] S3 = S3Options.KEY_PREFIXES.toArray(String[]::new);
+  private static final List<String> OBJECT_STORE_PREFIXES =
+      Stream.concat(Stream.of(S3), Cloud.KEY_PREFIXES.stream()).toList();
+  private static final String[] OBJECT_ADDRESSES = {WAREHOUSE, URSA_COMPACTED, WAL_LOCATION};
   private static final String OXIA = OxiaOptions.PREFIX;
 
   /** The keys that are taken as they are. */
@@ -68,7 +73,9 @@ public final class WarehouseConfig implements Serializable {
 
   /** Any key that starts with one of these is taken too. */
   public static final List<String> KEY_PREFIXES =
-      Stream.concat(Stream.of(S3), Stream.of(RegistryOptions.PREFIX, ICEBERG, OXIA, BOOKKEEPER))
+      Stream.concat(
+              OBJECT_STORE_PREFIXES.stream(),
+              Stream.of(RegistryOptions.PREFIX, ICEBERG, OXIA, BOOKKEEPER))
           .toList();
 
   private final TreeMap<String, String> options;
@@ -97,7 +104,8 @@ public final class WarehouseConfig implements Serializable {
 
   /** A place for tables and no streams, which needs no metadata store. */
   public static WarehouseConfig ofTables(Map<String, String> given, String owner) {
-    List<String> prefixes = Stream.concat(Stream.of(S3), Stream.of(ICEBERG)).toList();
+    List<String> prefixes =
+        Stream.concat(OBJECT_STORE_PREFIXES.stream(), Stream.of(ICEBERG)).toList();
     Option.checkKnown(
         given.keySet().stream()
             .filter(key -> prefixes.stream().noneMatch(key::startsWith))
@@ -105,7 +113,7 @@ public final class WarehouseConfig implements Serializable {
         Stream.concat(Stream.of(WAREHOUSE), prefixes.stream().map(prefix -> prefix + "*")).toList(),
         owner);
     WarehouseConfig config = new WarehouseConfig(given);
-    config.checkS3();
+    config.checkObjectStores();
     return config;
   }
 
@@ -121,7 +129,7 @@ public final class WarehouseConfig implements Serializable {
   }
 
   private void checkTogether() {
-    if (!options.containsKey(METADATA) && (isAttached() || Addresses.isS3(location()))) {
+    if (!options.containsKey(METADATA) && (isAttached() || Addresses.isRemote(location()))) {
       throw INVALID.error(
           "Option 'metadata' is missing, and only an owned warehouse in a local folder has a default. Set it to oxia://host:port/namespace.");
     }
@@ -131,12 +139,12 @@ public final class WarehouseConfig implements Serializable {
       ursaTimeZone();
     } else {
       refuse(under("ursa."), "'mode' is not 'attached'");
-      if (location().matches("(?s)s3://[^/]+//.*")) {
+      if (location().matches("(?s)\\w+://[^/]+//.*")) {
         throw INVALID.error(
             "Option 'warehouse' has two slashes after its bucket, which table readers would take for one. Remove one.");
       }
     }
-    checkS3();
+    checkObjectStores();
     BookKeeperOptions.check(under(BOOKKEEPER));
     RegistryOptions.check(under(RegistryOptions.PREFIX));
     if (!hasRemoteMetadata()) {
@@ -144,11 +152,23 @@ public final class WarehouseConfig implements Serializable {
     }
   }
 
-  private void checkS3() {
-    if (anyOf(Addresses::isS3, WAREHOUSE, URSA_COMPACTED, WAL_LOCATION)) {
+  private void checkObjectStores() {
+    if (anyOf(Addresses::isS3, OBJECT_ADDRESSES)) {
       S3Options.check(under(S3));
     } else {
       refuse(under(S3), "'warehouse' is not an s3:// address");
+    }
+    for (Cloud cloud : Cloud.values()) {
+      List<CloudAddress> addresses =
+          Stream.of(OBJECT_ADDRESSES)
+              .flatMap(key -> CloudAddress.find(key, options.getOrDefault(key, "")).stream())
+              .filter(address -> address.cloud() == cloud)
+              .toList();
+      if (addresses.isEmpty()) {
+        refuse(under(cloud.keyPrefix()), "'warehouse' is not an address like " + cloud.example());
+      } else {
+        cloud.check(addresses, options);
+      }
     }
   }
 
@@ -180,8 +200,8 @@ public final class WarehouseConfig implements Serializable {
     Map<String, String> given = new HashMap<>();
     secretsUnder(ICEBERG)
         .forEach((key, value) -> given.put(key.substring(ICEBERG.length()), value));
-    return Addresses.isS3(location())
-        ? IcebergCatalogs.properties(location(), null, secretsUnder(S3), given)
+    return Addresses.isRemote(location())
+        ? IcebergCatalogs.properties(location(), null, storeOptions(location()), given)
         : IcebergCatalogs.properties(
             "file://" + location(), Path.of(location(), "iceberg.db"), secretsUnder(S3), given);
   }
@@ -193,7 +213,7 @@ public final class WarehouseConfig implements Serializable {
   /** The embedded catalog needs it before there is any object. */
   void createLocalFolder() {
     try {
-      if (!Addresses.isS3(location())) {
+      if (!Addresses.isRemote(location())) {
         Files.createDirectories(Path.of(location()));
       }
     } catch (IOException e) {
@@ -203,13 +223,17 @@ public final class WarehouseConfig implements Serializable {
   }
 
   ObjectStore openObjects() {
-    return Addresses.openObjects(WAREHOUSE, location(), secretsUnder(S3));
+    return openObjects(WAREHOUSE, location());
+  }
+
+  private ObjectStore openObjects(String option, String address) {
+    return Addresses.openObjects(option, address, storeOptions(address));
   }
 
   /** Empty if the WAL is with the other objects. */
   Optional<ObjectStore> openWal() {
     return Optional.ofNullable(options.get(WAL_LOCATION))
-        .map(address -> Addresses.openObjects(WAL_LOCATION, address, secretsUnder(S3)));
+        .map(address -> openObjects(WAL_LOCATION, address));
   }
 
   Map<String, String> bookKeeperOptions() {
@@ -239,8 +263,8 @@ public final class WarehouseConfig implements Serializable {
   Optional<ObjectStore> openUrsaCompacted() {
     // Ursa drops a leading slash from this prefix, though not from the WAL's.
     return Optional.ofNullable(options.get(URSA_COMPACTED))
-        .map(address -> address.replaceFirst("^(s3://[^/]+)/+", "$1/"))
-        .map(address -> Addresses.openObjects(URSA_COMPACTED, address, secretsUnder(S3)));
+        .map(address -> address.replaceFirst("^(\\w+://[^/]+)/+", "$1/"))
+        .map(address -> openObjects(URSA_COMPACTED, address));
   }
 
   /** Empty if the cluster keeps its catalog with its index. */
@@ -265,6 +289,13 @@ public final class WarehouseConfig implements Serializable {
 
   private Map<String, String> secretsUnder(String... prefixes) {
     return Secrets.resolve(under(prefixes));
+  }
+
+  /** The options of the store at this address, with their secrets. */
+  private Map<String, String> storeOptions(String address) {
+    return Cloud.of(address)
+        .map(cloud -> secretsUnder(cloud.keyPrefix()))
+        .orElseGet(() -> secretsUnder(S3));
   }
 
   private boolean anyOf(Predicate<String> test, String... keys) {

@@ -5,6 +5,7 @@ import static dev.lakestream.api.LakestreamException.Kind.INVALID;
 import dev.lakestream.api.LakestreamException;
 import dev.lakestream.internal.catalog.StreamDescriptor;
 import dev.lakestream.internal.catalog.StreamOptions;
+import dev.lakestream.internal.store.cloud.Cloud;
 import dev.lakestream.internal.table.TableRole;
 import dev.lakestream.internal.warehouse.Warehouse;
 import dev.lakestream.internal.warehouse.WarehouseConfig;
@@ -71,9 +72,9 @@ public final class DeltaTablesCatalog implements TableCatalog {
             : locations(table.namespace()).get(table.name());
     if (path == null) {
       throw new NoSuchTableException(table);
-    } else if (path.startsWith("s3")) {
+    } else if (path.startsWith("s3") || Cloud.of(path).isPresent()) {
       throw INVALID.error(
-          "Cannot read the Delta table %s here: Delta's connector needs Hadoop's S3 file system. Use a Spark that has hadoop-aws.",
+          "Cannot read the Delta table %s here: Delta's connector needs Hadoop's file system for that store. Use a Spark that has hadoop-aws, hadoop-azure or the Cloud Storage connector.",
           path);
     }
     return Identifier.of(new String[] {"delta"}, path);

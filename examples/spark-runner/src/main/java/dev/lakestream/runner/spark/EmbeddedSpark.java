@@ -1,5 +1,7 @@
 package dev.lakestream.runner.spark;
 
+import dev.lakestream.internal.iceberg.IcebergCatalogs;
+import dev.lakestream.internal.store.cloud.Cloud;
 import dev.lakestream.internal.warehouse.Warehouse;
 import dev.lakestream.internal.warehouse.WarehouseConfig;
 import dev.lakestream.runner.Result;
@@ -48,15 +50,19 @@ final class EmbeddedSpark implements SqlSession {
             .setIfMissing(
                 "spark.sql.warehouse.dir",
                 Path.of(System.getProperty("java.io.tmpdir"), "spark-warehouse").toUri().toString())
-            // Spark's own pattern lacks the last of these.
+            // Spark's own pattern lacks the last two of these.
             .setIfMissing(
-                "spark.redaction.regex", "(?i)secret|password|token|access.?key|credential")
+                "spark.redaction.regex",
+                "(?i)secret|password|token|access.?key|credential|account.key")
             .set("spark.sql.datetime.java8API.enabled", "true")
             .set("spark.sql.defaultCatalog", CATALOG);
     addCatalog(conf, CATALOG, "dev.lakestream.spark.LakestreamCatalog", config.toOptions());
     Map<String, String> iceberg = new HashMap<>(config.icebergProperties());
     // A script should see what is committed while it runs.
     iceberg.putIfAbsent("cache-enabled", "false");
+    if (Cloud.of(config.toString()).isPresent()) {
+      IcebergCatalogs.lendStore(warehouse.storage(), iceberg);
+    }
     addCatalog(conf, "iceberg", IcebergCatalog.class.getName(), iceberg);
     conf.set("spark.sql.extensions", "io.delta.sql.DeltaSparkSessionExtension")
         .set("spark.sql.catalog.spark_catalog", "org.apache.spark.sql.delta.catalog.DeltaCatalog")

@@ -4,8 +4,8 @@ import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 
 import dev.lakestream.api.LakestreamException;
 import dev.lakestream.api.LakestreamException.Kind;
+import dev.lakestream.testing.servers.FaultyHttpProxy.Request;
 import dev.lakestream.testing.servers.FaultyS3Proxy;
-import dev.lakestream.testing.servers.FaultyS3Proxy.Request;
 import dev.lakestream.testing.servers.S3Server;
 import java.io.IOException;
 import java.util.List;

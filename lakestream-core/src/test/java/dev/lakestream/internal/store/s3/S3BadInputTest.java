@@ -5,9 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lakestream.api.LakestreamException.Kind;
 import dev.lakestream.internal.store.ObjectStore;
-import dev.lakestream.testing.servers.FaultyS3Proxy;
-import dev.lakestream.testing.servers.FaultyS3Proxy.Reply;
-import dev.lakestream.testing.servers.FaultyS3Proxy.Request;
+import dev.lakestream.testing.servers.FaultyHttpProxy.Reply;
+import dev.lakestream.testing.servers.FaultyHttpProxy.Request;
 import java.io.IOException;
 import java.net.URI;
 import java.net.URLDecoder;
@@ -64,7 +63,7 @@ class S3BadInputTest extends ProxiedStoreTest {
     String bucket = URI.create(warehouseUri).getHost();
     warehouseUri = "s3://" + bucket + "//tmp/ursa-data";
     // SeaweedFS would merge the slashes, where S3 does not.
-    proxy.intercept(request -> FaultyS3Proxy.Reply.error(404, "NoSuchKey"));
+    proxy.intercept(request -> Reply.error(404, "NoSuchKey"));
     try (ObjectStore store = open()) {
       assertFails(Kind.NOT_FOUND, warehouseUri + "/2026/x", () -> store.get("2026/x"));
     }

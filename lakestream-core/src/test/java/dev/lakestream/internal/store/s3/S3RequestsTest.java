@@ -9,7 +9,7 @@ import dev.lakestream.api.LakestreamException.Kind;
 import dev.lakestream.internal.store.ObjectStore;
 import dev.lakestream.internal.store.ObjectStore.Listed;
 import dev.lakestream.internal.store.ObjectStore.Upload;
-import dev.lakestream.testing.servers.FaultyS3Proxy.Reply;
+import dev.lakestream.testing.servers.FaultyHttpProxy.Reply;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;

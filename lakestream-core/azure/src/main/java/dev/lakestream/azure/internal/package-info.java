@@ -1,0 +1,2 @@
+/** Azure Blob Storage, through its SDK. */
+package dev.lakestream.azure.internal;
