@@ -36,6 +36,7 @@ final class CommitFinisher {
   private final StreamDescriptor stream;
   private final PreparedCommit commit;
   private final Predicate<PreparedCommit> confirm;
+  private Runnable beforeRemoval = () -> {};
   private volatile long confirmedMillis;
   private volatile boolean finishedElsewhere;
 
@@ -58,6 +59,12 @@ final class CommitFinisher {
     this.stream = stream;
     this.commit = commit;
     this.confirm = confirm;
+  }
+
+  /** Adds a step for when all sections are in the index, and the staging record is still there. */
+  CommitFinisher beforeRemoval(Runnable step) {
+    beforeRemoval = step;
+    return this;
   }
 
   /** Carries out commits to different streams side by side. */
@@ -98,6 +105,7 @@ final class CommitFinisher {
 
   private boolean removeStaging() {
     if (!finishedElsewhere) {
+      beforeRemoval.run();
       new StagingRecords(storage).remove(commit);
     }
     return !finishedElsewhere;

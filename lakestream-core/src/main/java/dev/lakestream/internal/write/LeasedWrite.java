@@ -102,12 +102,17 @@ public final class LeasedWrite {
    * @throws LakestreamException of kind {@code DATA_LOSS} if the write had been given up
    */
   public boolean commit(long epoch, List<StagedOutput> outputs) {
+    return commit(epoch, outputs, null);
+  }
+
+  /** With a link, it is a {@link WriteChain}'s write, and commits even if it has no records. */
+  boolean commit(long epoch, List<StagedOutput> outputs, Receipts.@Nullable Link link) {
     if (commitBegan) {
       // It would store new floors, above sections that the first call may have appended.
       throw new IllegalStateException("Write " + write + " cannot be committed twice");
     }
     commitBegan = true;
-    List<PreparedCommit> commits = prepare(outputs);
+    List<PreparedCommit> commits = prepare(outputs, link);
     WriterState state = decide(epoch);
     stopRenewing();
     if (state.isFinishing(write)) {
@@ -149,10 +154,13 @@ public final class LeasedWrite {
   }
 
   /** Stores all that a finisher needs, in a number of round trips that no count of tasks raises. */
-  private List<PreparedCommit> prepare(List<StagedOutput> outputs) {
+  private List<PreparedCommit> prepare(List<StagedOutput> outputs, Receipts.@Nullable Link link) {
     Map<StreamRef, Map<Integer, List<WalSection>>> merged = new LinkedHashMap<>();
     for (StagedOutput output : outputs) {
       touched.add(output.stream());
+      if (link != null) {
+        merged.putIfAbsent(output.stream(), new TreeMap<>());
+      }
       output
           .sections()
           .forEach(
@@ -174,7 +182,7 @@ public final class LeasedWrite {
     Map<LogRef, StagingManifest.LogAppends> appends = new HashMap<>();
     storage.inParallel(byLog.entrySet(), this::withFloor).forEach(appends::putAll);
     List<PreparedCommit> commits = storage.inParallel(loaded, stream -> pledge(stream, appends));
-    writers.storeManifest(ticket, commits);
+    writers.storeManifest(ticket, commits, link);
     for (StreamRef stream : touched) {
       if (!merged.containsKey(stream)) {
         stagingRecords.discard(ticket.transactionIn(stream));

@@ -19,6 +19,7 @@ import java.util.Set;
 import java.util.UUID;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Keeps each {@link WriterState}, and carries out what it has decided. Anyone may. */
 final class WriterRecords {
@@ -32,6 +33,9 @@ final class WriterRecords {
   private final Documents<WriterState> records;
 
   private record WriteManifest(String writer, List<PreparedCommit> commits) {}
+
+  /** The manifest of a {@link WriteChain}'s write, which also reads as any other's. */
+  private record ChainManifest(String writer, List<PreparedCommit> commits, Receipts.Link link) {}
 
   WriterRecords(Storage storage, Streams streams) {
     this.storage = storage;
@@ -49,6 +53,14 @@ final class WriterRecords {
     return SINGLE + "/" + write;
   }
 
+  /** The result may be stale. */
+  WriterState fetch(String writer) {
+    return storage
+        .retrying(() -> records.find(Key.of(writer)))
+        .map(Documents.Stored::value)
+        .orElse(WriterState.NEW);
+  }
+
   /** The result is never stale, even if nothing changes. */
   WriterState change(String writer, UnaryOperator<WriterState> change) {
     Documents.Stored<WriterState> changed =
@@ -61,20 +73,21 @@ final class WriterRecords {
   }
 
   /** Stores the transactions that the write consists of. This comes before its decision. */
-  void storeManifest(WriteTicket ticket, List<PreparedCommit> commits) {
+  void storeManifest(WriteTicket ticket, List<PreparedCommit> commits, Receipts.@Nullable Link link) {
+    Record manifest =
+        link == null
+            ? new WriteManifest(ticket.writer(), commits)
+            : new ChainManifest(ticket.writer(), commits, link);
     storage.retrying(
         () -> {
-          Manifests.write(
-              storage, manifestKey(ticket.write()), new WriteManifest(ticket.writer(), commits));
+          Manifests.write(storage, manifestKey(ticket.write()), manifest);
           return ticket;
         });
   }
 
   /** Makes a decided write visible in all its streams, which lets the next one be decided. */
   void finish(String writer, UUID write) {
-    Optional<WriteManifest> manifest = findManifest(write);
-    if (manifest.isPresent()) {
-      publish(manifest.get().commits());
+    if (publish(writer, write)) {
       change(writer, state -> state.finished(write));
     } else if (change(writer, UnaryOperator.identity()).isFinishing(write)) {
       // Otherwise another has finished it, and the cleaner has followed.
@@ -110,7 +123,11 @@ final class WriterRecords {
   }
 
   private Optional<WriteManifest> findManifest(UUID write) {
-    return storage.retrying(() -> Manifests.find(storage, manifestKey(write), WriteManifest.class));
+    return findManifest(write, WriteManifest.class);
+  }
+
+  private <T extends Record> Optional<T> findManifest(UUID write, Class<T> form) {
+    return storage.retrying(() -> Manifests.find(storage, manifestKey(write), form));
   }
 
   /** Finishes or gives up the write that a transaction belongs to, if its driver has stopped. */
@@ -128,7 +145,7 @@ final class WriterRecords {
     if (state.isFinishing(write)) {
       finish(writer, write);
     } else if (stagingRecords.lapse(commit) == StagingRecords.State.DECIDED) {
-      publish(List.of(commit));
+      publish(List.of(commit), null);
     }
   }
 
@@ -166,20 +183,38 @@ final class WriterRecords {
         : state.leases().getOrDefault(write, now) > now;
   }
 
-  private void publish(List<PreparedCommit> commits) {
-    CommitFinisher.runAll(
-        storage,
-        storage.inParallel(commits, this::finisherOf).stream().flatMap(Optional::stream).toList());
+  /** False if the write has no manifest. */
+  private boolean publish(String writer, UUID write) {
+    if (WriteChain.isChain(writer)) {
+      Optional<ChainManifest> manifest = findManifest(write, ChainManifest.class);
+      manifest.ifPresent(found -> publish(found.commits(), found.link()));
+      return manifest.isPresent();
+    }
+    Optional<WriteManifest> manifest = findManifest(write);
+    manifest.ifPresent(found -> publish(found.commits(), null));
+    return manifest.isPresent();
   }
 
-  private Optional<CommitFinisher> finisherOf(PreparedCommit commit) {
+  private void publish(List<PreparedCommit> commits, Receipts.@Nullable Link link) {
+    CommitFinisher.runAll(
+        storage,
+        storage.inParallel(commits, commit -> finisherOf(commit, link)).stream().flatMap(Optional::stream).toList());
+  }
+
+  private Optional<CommitFinisher> finisherOf(PreparedCommit commit, Receipts.@Nullable Link link) {
     Optional<StreamDescriptor> stream = storage.retrying(() -> streams.find(commit.stream()));
     if (stream.isEmpty()) {
       // A dropped stream must not hold up the others. The driver asks for this mark in each.
       stagingRecords.decideLeased(commit);
     }
     return stream.map(
-        found -> new CommitFinisher(storage, found, commit, stagingRecords::decideLeased));
+        found -> {
+          CommitFinisher finisher =
+              new CommitFinisher(storage, found, commit, stagingRecords::decideLeased);
+          return link == null
+              ? finisher
+              : finisher.beforeRemoval(() -> new Receipts(storage).store(found, commit, link));
+        });
   }
 
   private static String manifestKey(UUID write) {

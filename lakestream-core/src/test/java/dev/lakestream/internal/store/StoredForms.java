@@ -25,8 +25,10 @@ import dev.lakestream.internal.wal.WalEntry;
 import dev.lakestream.internal.wal.WalObject;
 import dev.lakestream.internal.warehouse.Warehouse;
 import dev.lakestream.internal.write.PreparedCommit;
+import dev.lakestream.internal.write.StagedOutput;
 import dev.lakestream.internal.write.StagedWork;
 import dev.lakestream.internal.write.StagedWriter;
+import dev.lakestream.internal.write.WriteChain;
 import dev.lakestream.internal.write.WriteRemains;
 import dev.lakestream.testing.PlainRecords;
 import dev.lakestream.testing.ScratchWarehouse;
@@ -101,6 +103,9 @@ final class StoredForms implements AutoCloseable {
     UUID decision = UUID.randomUUID();
     sound.transactions().commitOnce(decision, List.of(prepare()));
     prepare();
+    WriteChain chain = chain(sound);
+    chain.commit(chain.begin(), WriteChain.NO_EPOCH, new StagedOutput(stream.ref(), Map.of()), "n");
+    new Cursors(storage, stream.log(0)).storeMirrored("group", 1, null);
     new Cursors(storage, stream.log(0)).store("c", 1);
     storage.ledgers().append(storage, "other", "transaction", new byte[1]);
     new LastErrors(storage).put(stream.ref(), LastErrors.Step.PLAN, "failed");
@@ -165,6 +170,7 @@ final class StoredForms implements AutoCloseable {
                 "/lakestream/writers/.*",
                 true,
                 on -> new WriteRemains(on.storage(), on.streams()).fetchUnfinishedWrites()),
+            new Form("receipt", "/lakestream/receipts/.*", true, on -> chain(on).fetchLast()),
             new Form("write manifest", "manifests/writes/.*", false, StoredForms::clean),
             new Form("journal head", "/lakestream/journals/.*", true, journal),
             new Form("journal entry", "manifests/journal/.*", true, journal),
@@ -225,6 +231,10 @@ final class StoredForms implements AutoCloseable {
     BatchBuilder batch = new BatchBuilder();
     batch.append(1, null, 0, null, 0, List.of());
     return batch.finish(Compression.LZ4);
+  }
+
+  private WriteChain chain(Warehouse on) {
+    return new WriteChain(on.storage(), on.streams(), stream.ref(), "c");
   }
 
   private PreparedCommit prepare() {
