@@ -32,7 +32,7 @@ final class DroppedStreams {
    * The store cannot list folders.
    */
   private static final List<String> RECORD_FOLDERS =
-      List.of("journals", "index-positions", "settled", "staging", "errors", "replays", "copies");
+      List.of("journals", "index-positions", "settled", "staging", "errors", "replays", "copies", "receipts", "mirrors");
 
   private final Storage storage;
   private final OwnedStreams streams;
@@ -75,6 +75,7 @@ final class DroppedStreams {
     objects.addAll(layout.journalEntries(stream));
     objects.addAll(layout.stagedObjects(stream));
     objects.addAll(layout.replayChoices(stream));
+    objects.addAll(layout.mirrorPages(stream));
     objects.addAll(layout.sightings(stream));
     Stream.of(TableRole.values())
         .forEach(role -> objects.addAll(layout.icebergFiles(stream, role)));

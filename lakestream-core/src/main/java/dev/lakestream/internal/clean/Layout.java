@@ -31,6 +31,7 @@ final class Layout {
   private static final Pattern BARE_ID = Pattern.compile(ID);
   private static final Pattern DECISION_MANIFEST = Pattern.compile(ID + "_" + ID);
   private static final Pattern STREAM_SIGHTINGS = Pattern.compile("files|staged|ledgers");
+  private static final Pattern MIRROR_PAGE = Pattern.compile("\\d{1,9}/\\d{1,18}");
 
   private final Storage storage;
 
@@ -91,6 +92,10 @@ final class Layout {
 
   List<Listed> replayChoices(StreamDescriptor stream) {
     return list(stream.deadLetterFolder() + "/_replays", BARE_ID);
+  }
+
+  List<Listed> mirrorPages(StreamDescriptor stream) {
+    return list("manifests/mirrors/" + stream.incarnation(), MIRROR_PAGE);
   }
 
   List<Listed> sightings(StreamDescriptor stream) {
