@@ -23,6 +23,11 @@
     </dependency>
     <dependency>
       <groupId>dev.lakestream</groupId>
+      <artifactId>lakestream-mirror</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>dev.lakestream</groupId>
       <artifactId>flink-connector-lakestream</artifactId>
       <version>${project.version}</version>
       <scope>runtime</scope>

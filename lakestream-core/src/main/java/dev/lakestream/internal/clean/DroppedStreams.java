@@ -32,7 +32,16 @@ final class DroppedStreams {
    * The store cannot list folders.
    */
   private static final List<String> RECORD_FOLDERS =
-      List.of("journals", "index-positions", "settled", "staging", "errors", "replays", "copies", "receipts", "mirrors");
+      List.of(
+          "journals",
+          "index-positions",
+          "settled",
+          "staging",
+          "errors",
+          "replays",
+          "copies",
+          "receipts",
+          "mirrors");
 
   private final Storage storage;
   private final OwnedStreams streams;

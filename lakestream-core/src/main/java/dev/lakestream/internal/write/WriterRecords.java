@@ -73,7 +73,8 @@ final class WriterRecords {
   }
 
   /** Stores the transactions that the write consists of. This comes before its decision. */
-  void storeManifest(WriteTicket ticket, List<PreparedCommit> commits, Receipts.@Nullable Link link) {
+  void storeManifest(
+      WriteTicket ticket, List<PreparedCommit> commits, Receipts.@Nullable Link link) {
     Record manifest =
         link == null
             ? new WriteManifest(ticket.writer(), commits)
@@ -198,7 +199,9 @@ final class WriterRecords {
   private void publish(List<PreparedCommit> commits, Receipts.@Nullable Link link) {
     CommitFinisher.runAll(
         storage,
-        storage.inParallel(commits, commit -> finisherOf(commit, link)).stream().flatMap(Optional::stream).toList());
+        storage.inParallel(commits, commit -> finisherOf(commit, link)).stream()
+            .flatMap(Optional::stream)
+            .toList());
   }
 
   private Optional<CommitFinisher> finisherOf(PreparedCommit commit, Receipts.@Nullable Link link) {

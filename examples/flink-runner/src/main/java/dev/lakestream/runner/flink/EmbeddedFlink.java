@@ -28,7 +28,7 @@ final class EmbeddedFlink {
     return settings;
   }
 
-  /** For the materialization job, with a reader for each processor. */
+  /** For the materialization and mirror jobs, with a reader for each processor. */
   static StreamExecutionEnvironment streamEnvironment() {
     return StreamExecutionEnvironment.createLocalEnvironment(
         Runtime.getRuntime().availableProcessors(), Configuration.fromMap(settings()));

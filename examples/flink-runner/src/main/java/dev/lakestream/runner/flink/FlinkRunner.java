@@ -31,10 +31,18 @@ public final class FlinkRunner {
         Map.of(
             "flink-sql", () -> new SqlCommand(Dialect.FLINK, FlinkSession::new),
             "materialize", MaterializeCommand::new,
+            "mirror", FlinkRunner::mirror,
             "verify", VerifyCommand::new,
             "quickstart", QuickstartWriter::new),
         new Causes(
             List.of(SqlParserException.class, ValidationException.class),
             message -> NOISE.matcher(message).replaceFirst("")));
+  }
+
+  /** The other commands work without the mirror's jars. */
+  private static Program.Command mirror() {
+    return FlinkRunner.class.getResource("/dev/lakestream/mirror/MirrorJob.class") == null
+        ? new MissingMirrorCommand()
+        : new MirrorCommand();
   }
 }

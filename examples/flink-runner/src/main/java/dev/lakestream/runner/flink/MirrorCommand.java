@@ -1,0 +1,18 @@
+package dev.lakestream.runner.flink;
+
+import dev.lakestream.mirror.MirrorJob;
+import dev.lakestream.runner.Program;
+import java.io.Writer;
+import picocli.CommandLine;
+import picocli.CommandLine.Mixin;
+
+/** Runs the mirror job on an embedded Flink. */
+@CommandLine.Command
+final class MirrorCommand implements Program.Command {
+  @Mixin private MirrorJob job = new MirrorJob();
+
+  @Override
+  public void run(Writer out) throws Exception {
+    job.run(EmbeddedFlink.streamEnvironment(), System.err);
+  }
+}

@@ -1,0 +1,2 @@
+/** How the mirror job works. Not API. */
+package dev.lakestream.mirror.internal;

@@ -1,0 +1,2 @@
+/** The Flink job that copies Kafka topics into streams. */
+package dev.lakestream.mirror;
