@@ -9,7 +9,6 @@ import dev.lakestream.flink.internal.sink.RecordEncoder;
 import dev.lakestream.flink.internal.sink.SinkConfig;
 import dev.lakestream.flink.internal.sink.SinkStreams;
 import dev.lakestream.internal.warehouse.WarehouseConfig;
-import dev.lakestream.internal.write.WalWriter;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
@@ -102,7 +101,10 @@ public final class LakestreamSinkBuilder<T> {
     return this;
   }
 
-  /** How long an at-least-once writer may hold a record before it uploads it. Default: 250 ms, or 2 ms while the stream's {@code wal.profile} is {@code latency}. */
+  /**
+   * How long an at-least-once writer may hold a record before it uploads it. Default: 250 ms, or 2
+   * ms while the stream's {@code wal.profile} is {@code latency}.
+   */
   public LakestreamSinkBuilder<T> setFlushInterval(Duration interval) {
     this.flushInterval = interval;
     return this;

@@ -1,18 +1,17 @@
 package dev.lakestream.testing;
 
-import java.util.Arrays;
-import java.util.concurrent.atomic.AtomicLong;
-import java.io.ByteArrayOutputStream;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.CopyOnWriteArrayList;
-import dev.lakestream.simulation.model.Ledger;
-import java.util.List;
-import java.util.stream.LongStream;
-import java.util.Map;
-import java.util.Set;
-
 import dev.lakestream.module.internal.Bookies;
 import dev.lakestream.module.internal.ModuleException;
+import dev.lakestream.simulation.model.Ledger;
+import java.io.ByteArrayOutputStream;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.stream.LongStream;
 
 /** BookKeeper in memory, for injecting faults. As there, a deleted ledger still takes appends. */
 public final class MemoryBookies implements Bookies {
@@ -66,7 +65,8 @@ public final class MemoryBookies implements Bookies {
       throw new ModuleException(ModuleException.Kind.NOT_FOUND, "No ledger " + id + ".", null);
     }
     ByteArrayOutputStream joined = new ByteArrayOutputStream();
-    LongStream.rangeClosed(first, last).forEach(entry -> joined.writeBytes(entries.get((int) entry)));
+    LongStream.rangeClosed(first, last)
+        .forEach(entry -> joined.writeBytes(entries.get((int) entry)));
     return joined.toByteArray();
   }
 

@@ -1,11 +1,5 @@
 package dev.lakestream.testing;
 
-import dev.lakestream.internal.store.ledger.BookKeeperLedgers;
-import dev.lakestream.internal.store.ledger.BookKeeperOptions;
-import dev.lakestream.internal.store.ledger.Ledgers;
-import dev.lakestream.internal.store.RecentAnswers;
-import dev.lakestream.internal.store.RoutedObjects;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.lakestream.api.StreamCatalog;
@@ -27,7 +21,12 @@ import dev.lakestream.internal.registry.SchemaRegistry;
 import dev.lakestream.internal.schema.Column;
 import dev.lakestream.internal.store.MetadataStore;
 import dev.lakestream.internal.store.ObjectStore;
+import dev.lakestream.internal.store.RecentAnswers;
+import dev.lakestream.internal.store.RoutedObjects;
 import dev.lakestream.internal.store.Storage;
+import dev.lakestream.internal.store.ledger.BookKeeperLedgers;
+import dev.lakestream.internal.store.ledger.BookKeeperOptions;
+import dev.lakestream.internal.store.ledger.Ledgers;
 import dev.lakestream.internal.store.local.LocalObjectStore;
 import dev.lakestream.internal.store.local.SqliteMetadataStore;
 import dev.lakestream.internal.warehouse.Warehouse;
@@ -134,7 +133,9 @@ public final class TestWarehouse implements AutoCloseable {
     Ledgers ledgers =
         new BookKeeperLedgers(
             BookKeeperOptions.of(Map.of("bookkeeper.uri", "zk://memory/ledgers")).orElseThrow(),
-            () -> bookies, clock, this::sleep);
+            () -> bookies,
+            clock,
+            this::sleep);
     return new Storage(
         new RoutedObjects(objectStore, null, ledgers),
         metadataStore,
@@ -142,7 +143,9 @@ public final class TestWarehouse implements AutoCloseable {
         UUID::randomUUID,
         executor,
         this::sleep,
-        registry, ledgers, new RecentAnswers());
+        registry,
+        ledgers,
+        new RecentAnswers());
   }
 
   private void sleep(long millis) {

@@ -1,12 +1,13 @@
 package dev.lakestream.e2e;
-import static org.assertj.core.api.Assertions.assertThat;
-import org.junit.jupiter.api.Test;
-import java.util.stream.Stream;
-import java.util.Map;
-import java.nio.file.Path;
-import java.nio.file.Files;
-import dev.lakestream.testing.servers.BookKeeperCluster;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.lakestream.testing.servers.BookKeeperCluster;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** The manual's example of the latency profile, with both engines, the job and a real bookie. */
@@ -16,11 +17,18 @@ class LatencyProfileIT {
     String page = Files.readString(Command.PROJECT.resolve("docs/low-latency.md"));
     String example = page.split("```sql\n", -1)[1].split("```", -1)[0];
     Path data = Files.createDirectory(folder.resolve("bookies"));
-    try (BookKeeperCluster bookies = new BookKeeperCluster(data, 1, BookKeeperCluster.QUICK_START, Map.of())) {
+    try (BookKeeperCluster bookies =
+        new BookKeeperCluster(data, 1, BookKeeperCluster.QUICK_START, Map.of())) {
       Launcher launcher =
           new Launcher(
               folder,
-              Map.of("bookkeeper.uri", bookies.uri(), "bookkeeper.write-quorum", "1", "bookkeeper.ack-quorum", "1"));
+              Map.of(
+                  "bookkeeper.uri",
+                  bookies.uri(),
+                  "bookkeeper.write-quorum",
+                  "1",
+                  "bookkeeper.ack-quorum",
+                  "1"));
 
       launcher.sql("flink", example + "INSERT INTO trading.ticks VALUES ('C', 4.00);").succeeded();
       launcher.run("materialize", "--once").succeeded();
@@ -38,10 +46,12 @@ class LatencyProfileIT {
               .out();
 
       assertThat(out.lines())
-          .containsExactly("{\"source\":\"table\",\"total\":7}", "{\"source\":\"stream\",\"total\":15}");
+          .containsExactly(
+              "{\"source\":\"table\",\"total\":7}", "{\"source\":\"stream\",\"total\":15}");
       try (Stream<Path> wal = Files.walk(folder.resolve("warehouse/wal"))) {
         // Only what was written on the cost profile, and the transactions' manifests.
-        assertThat(wal.filter(Files::isRegularFile).filter(file -> !file.endsWith("manifest"))).hasSize(1);
+        assertThat(wal.filter(Files::isRegularFile).filter(file -> !file.endsWith("manifest")))
+            .hasSize(1);
       }
     }
   }

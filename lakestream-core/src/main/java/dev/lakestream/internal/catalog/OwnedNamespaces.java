@@ -61,7 +61,9 @@ public final class OwnedNamespaces implements Namespaces {
     // Making a stream id is what checks a name.
     String valid = new StreamId(name, "any").namespace();
     if (valid.equals(StreamId.DEFAULT_NAMESPACE)
-        || records.swap(key(valid), checked(name, Map.of(), properties), MetadataStore.ABSENT).isEmpty()) {
+        || records
+            .swap(key(valid), checked(name, Map.of(), properties), MetadataStore.ABSENT)
+            .isEmpty()) {
       throw ALREADY_EXISTS.error(
           "Namespace %s already exists. Use it, or choose another name.", name);
     }
@@ -92,7 +94,8 @@ public final class OwnedNamespaces implements Namespaces {
     storage.metadata().delete(key(name));
   }
 
-  private Namespace checked(String name, Map<String, String> before, Map<String, String> properties) {
+  private Namespace checked(
+      String name, Map<String, String> before, Map<String, String> properties) {
     properties.forEach(
         (key, value) -> {
           UserNames.check(key, Limit.OTHER_NAME, "property name");

@@ -179,7 +179,7 @@ public final class OwnedStreams implements Streams {
                   }
                   StreamOptions.check(id, changed.options(), current.schema());
                   StreamOptions.checkChange(id, current.options(), changed.options());
-WalProfiles.check(storage, current.options(), changed.options(), "stream " + id);
+                  WalProfiles.check(storage, current.options(), changed.options(), "stream " + id);
                   StreamDescriptor altered =
                       StreamRules.checkSize(withSettings(withColumns(current, edit), changed));
                   StreamCopies.check(storage, current, altered);

@@ -1,10 +1,10 @@
 package dev.lakestream.internal.catalog;
 
-import dev.lakestream.internal.store.Documents;
-import java.util.Map;
-import dev.lakestream.internal.store.Storage;
-
 import static dev.lakestream.internal.catalog.StreamOptions.WAL_PROFILE;
+
+import dev.lakestream.internal.store.Documents;
+import dev.lakestream.internal.store.Storage;
+import java.util.Map;
 
 /**
  * Whether a stream's appends go to ledgers: by its own option, or else its namespace's. Each index

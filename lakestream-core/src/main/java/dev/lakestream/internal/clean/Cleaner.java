@@ -62,9 +62,9 @@ public final class Cleaner {
   }
 
   /**
-   * Expires the snapshots of a stream's tables, and deletes its staged WAL objects, ledgers, Parquet files,
-   * journal entries and Iceberg metadata that nothing names. It costs seven listings, a scan of the
-   * index, and a read of each table's retained manifests.
+   * Expires the snapshots of a stream's tables, and deletes its staged WAL objects, ledgers,
+   * Parquet files, journal entries and Iceberg metadata that nothing names. It costs seven
+   * listings, a scan of the index, and a read of each table's retained manifests.
    */
   public Cleaned cleanStream(StreamDescriptor stream, Duration grace, BooleanSupplier cancelled) {
     Pass pass = begin(grace, cancelled);

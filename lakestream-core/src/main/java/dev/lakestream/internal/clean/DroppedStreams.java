@@ -1,7 +1,5 @@
 package dev.lakestream.internal.clean;
 
-import dev.lakestream.internal.store.ledger.LedgerRecords;
-
 import dev.lakestream.internal.catalog.OwnedStreams;
 import dev.lakestream.internal.catalog.StreamDescriptor;
 import dev.lakestream.internal.catalog.StreamRef;
@@ -11,6 +9,7 @@ import dev.lakestream.internal.store.Key;
 import dev.lakestream.internal.store.MetadataStore;
 import dev.lakestream.internal.store.ObjectStore.Listed;
 import dev.lakestream.internal.store.Storage;
+import dev.lakestream.internal.store.ledger.LedgerRecords;
 import dev.lakestream.internal.table.TableRole;
 import dev.lakestream.internal.table.Tables;
 import java.time.Duration;
@@ -89,7 +88,7 @@ final class DroppedStreams {
     Stream.of(TableRole.values())
         .forEach(role -> objects.addAll(layout.icebergFiles(stream, role)));
     boolean hadObjects = !objects.isEmpty() || layout.hasDeltaLog(stream);
-if (hadObjects) {
+    if (hadObjects) {
       // A table that a late job made again cannot be dropped once its metadata is gone.
       tables.drop(stream);
       pass.delete(objects);

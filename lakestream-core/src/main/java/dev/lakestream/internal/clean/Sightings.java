@@ -1,7 +1,5 @@
 package dev.lakestream.internal.clean;
 
-import java.util.function.Consumer;
-
 import dev.lakestream.api.LakestreamException;
 import dev.lakestream.internal.store.Manifests;
 import dev.lakestream.internal.store.ObjectStore.Listed;
@@ -9,6 +7,7 @@ import dev.lakestream.internal.store.Storage;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
 
 /**

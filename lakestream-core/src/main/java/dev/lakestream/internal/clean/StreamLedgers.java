@@ -1,19 +1,19 @@
 package dev.lakestream.internal.clean;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.lakestream.internal.catalog.OwnedStreams;
+import dev.lakestream.internal.catalog.StreamDescriptor;
+import dev.lakestream.internal.store.ObjectStore.Listed;
+import dev.lakestream.internal.store.ledger.LedgerRecords;
+import dev.lakestream.internal.store.ledger.LedgerRecords.Use;
+import dev.lakestream.internal.write.PreparedCommit;
+import dev.lakestream.internal.write.WriteRemains;
 import java.util.Collections;
 import java.util.HashMap;
-import dev.lakestream.internal.store.ledger.LedgerRecords;
 import java.util.List;
 import java.util.Map;
-import dev.lakestream.internal.catalog.OwnedStreams;
-import dev.lakestream.internal.write.PreparedCommit;
 import java.util.Set;
-import dev.lakestream.internal.catalog.StreamDescriptor;
-import dev.lakestream.internal.write.WriteRemains;
-
-import dev.lakestream.internal.store.ObjectStore.Listed;
-import dev.lakestream.internal.store.ledger.LedgerRecords.Use;
-import static java.util.Objects.requireNonNull;
 
 /**
  * One look at a stream's ledgers. A ledger is like one WAL object that is dated by the end of its
@@ -59,7 +59,8 @@ final class StreamLedgers {
   }
 
   private List<Listed> prove(List<Listed> due) {
-    List<Listed> ended = due.stream().filter(ledger -> hasEnded(records.seal(useOf(ledger)))).toList();
+    List<Listed> ended =
+        due.stream().filter(ledger -> hasEnded(records.seal(useOf(ledger)))).toList();
     if (!streams.confirm(stream.ref()).logIds().equals(stream.logIds())) {
       return List.of();
     }

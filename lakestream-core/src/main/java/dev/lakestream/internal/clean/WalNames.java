@@ -1,7 +1,5 @@
 package dev.lakestream.internal.clean;
 
-import dev.lakestream.internal.store.ledger.LedgerObject;
-
 import static java.util.Objects.requireNonNull;
 
 import dev.lakestream.internal.catalog.StreamDescriptor;
@@ -13,6 +11,7 @@ import dev.lakestream.internal.log.IndexScan;
 import dev.lakestream.internal.log.LogRef;
 import dev.lakestream.internal.log.WalSection;
 import dev.lakestream.internal.store.Storage;
+import dev.lakestream.internal.store.ledger.LedgerObject;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
@@ -24,8 +23,8 @@ import java.util.function.Consumer;
 import java.util.stream.IntStream;
 
 /**
- * The WAL objects and ledgers that the indexes of some streams name. It holds four bytes for each index record,
- * a hash: a collision only keeps an object until the other one is compacted.
+ * The WAL objects and ledgers that the indexes of some streams name. It holds four bytes for each
+ * index record, a hash: a collision only keeps an object until the other one is compacted.
  */
 final class WalNames {
   private final Pass pass;

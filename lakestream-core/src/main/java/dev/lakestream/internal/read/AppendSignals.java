@@ -51,7 +51,9 @@ final class AppendSignals {
                   IndexKey.sequence(log.logId()),
                   () -> {
                     signalled.set(true);
-                    if (!isHurried) { announced.set(true); }
+                    if (!isHurried) {
+                      announced.set(true);
+                    }
                     wake();
                   });
     }
@@ -66,7 +68,8 @@ final class AppendSignals {
     Subscription subscription = subscriptions.computeIfAbsent(id, unused -> new Subscription(log));
     long now = storage.now();
     if (subscription.signalled.getAndSet(false)) {
-      subscription.pauseMillis = subscription.isHurried ? HURRIED_PAUSE_AFTER_SIGNAL_MILLIS : PAUSE_AFTER_SIGNAL_MILLIS;
+      subscription.pauseMillis =
+          subscription.isHurried ? HURRIED_PAUSE_AFTER_SIGNAL_MILLIS : PAUSE_AFTER_SIGNAL_MILLIS;
     } else if (subscription.watch.isEmpty()
         || now - subscription.lookedMillis >= subscription.pauseMillis) {
       subscription.pauseMillis = Math.min(LONGEST_PAUSE_MILLIS, 2 * subscription.pauseMillis);

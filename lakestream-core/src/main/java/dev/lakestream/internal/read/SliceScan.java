@@ -1,7 +1,5 @@
 package dev.lakestream.internal.read;
 
-import dev.lakestream.internal.store.ledger.LedgerObject;
-
 import static dev.lakestream.api.LakestreamException.Kind.CORRUPT;
 import static dev.lakestream.api.LakestreamException.Kind.DATA_LOSS;
 import static dev.lakestream.api.LakestreamException.Kind.NOT_FOUND;
@@ -16,6 +14,7 @@ import dev.lakestream.internal.log.LogRef;
 import dev.lakestream.internal.log.WalSection;
 import dev.lakestream.internal.store.Futures;
 import dev.lakestream.internal.store.Storage;
+import dev.lakestream.internal.store.ledger.LedgerObject;
 import dev.lakestream.internal.vector.LongVector;
 import dev.lakestream.internal.vector.RecordBatch;
 import java.util.ArrayDeque;

@@ -50,7 +50,10 @@ public final class FormatMarker {
             () ->
                 markers
                     .update(
-                        KEY, current -> current.orElseGet(() -> new Marker(storage.newId(), false, hasWalApart(storage))))
+                        KEY,
+                        current ->
+                            current.orElseGet(
+                                () -> new Marker(storage.newId(), false, hasWalApart(storage))))
                     .value());
     if (!marker.complete() && objectId.isEmpty()) {
       storage.objects().put(OBJECT, StoredJson.write(new MarkerObject(marker.id())));
@@ -71,8 +74,12 @@ public final class FormatMarker {
   private static void checkWal(Storage storage, Marker marker) {
     if (marker.walApart() != hasWalApart(storage)) {
       throw marker.walApart()
-          ? INVALID.error("Option 'wal.location' is missing: warehouse %s was set up with its WAL in a place of its own. Set it to that place.", storage.objects().uri(""))
-          : INVALID.error("Cannot use option 'wal.location': warehouse %s was set up without it, and its WAL cannot move. Remove the option.", storage.objects().uri(""));
+          ? INVALID.error(
+              "Option 'wal.location' is missing: warehouse %s was set up with its WAL in a place of its own. Set it to that place.",
+              storage.objects().uri(""))
+          : INVALID.error(
+              "Cannot use option 'wal.location': warehouse %s was set up without it, and its WAL cannot move. Remove the option.",
+              storage.objects().uri(""));
     }
     if (marker.walApart() && !findObjectId(storage, WAL_OBJECT).equals(Optional.of(marker.id()))) {
       throw INVALID.error(

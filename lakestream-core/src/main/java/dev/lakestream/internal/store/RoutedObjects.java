@@ -1,14 +1,14 @@
 package dev.lakestream.internal.store;
 
+import static dev.lakestream.api.LakestreamException.Kind.NOT_FOUND;
+
 import dev.lakestream.api.LakestreamException;
 import dev.lakestream.internal.store.ledger.LedgerObject;
 import dev.lakestream.internal.store.ledger.Ledgers;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 import java.util.Optional;
 import java.util.OptionalLong;
-
-import static dev.lakestream.api.LakestreamException.Kind.NOT_FOUND;
+import org.jspecify.annotations.Nullable;
 
 /**
  * An owned warehouse's objects as one store, wherever its WAL is: with the rest, in a store of its

@@ -1,11 +1,10 @@
 package dev.lakestream.internal.store;
 
-import dev.lakestream.internal.store.ledger.Ledgers;
-
 import static dev.lakestream.api.LakestreamException.Kind.UNAVAILABLE;
 
 import dev.lakestream.api.LakestreamException;
 import dev.lakestream.internal.registry.SchemaRegistry;
+import dev.lakestream.internal.store.ledger.Ledgers;
 import java.time.InstantSource;
 import java.util.Collection;
 import java.util.List;
@@ -48,7 +47,16 @@ public record Storage(
       Supplier<UUID> ids,
       ScheduledExecutorService executor,
       Sleeper sleeper) {
-    this(objects, metadata, clock, ids, executor, sleeper, SchemaRegistry.NONE, Ledgers.NONE, new RecentAnswers());
+    this(
+        objects,
+        metadata,
+        clock,
+        ids,
+        executor,
+        sleeper,
+        SchemaRegistry.NONE,
+        Ledgers.NONE,
+        new RecentAnswers());
   }
 
   public Storage withObjects(ObjectStore other) {

@@ -1,16 +1,15 @@
 package dev.lakestream.internal.warehouse;
 
+import dev.lakestream.internal.iceberg.IcebergCatalogs;
+import dev.lakestream.internal.module.OptionalModule;
+import dev.lakestream.internal.store.MetadataStore;
+import dev.lakestream.internal.store.ObjectStore;
+import dev.lakestream.internal.store.RecentAnswers;
+import dev.lakestream.internal.store.RoutedObjects;
+import dev.lakestream.internal.store.Storage;
 import dev.lakestream.internal.store.ledger.BookKeeperLedgers;
 import dev.lakestream.internal.store.ledger.BookKeeperOptions;
 import dev.lakestream.internal.store.ledger.Ledgers;
-import dev.lakestream.internal.module.OptionalModule;
-import dev.lakestream.internal.store.RecentAnswers;
-import dev.lakestream.internal.store.RoutedObjects;
-
-import dev.lakestream.internal.iceberg.IcebergCatalogs;
-import dev.lakestream.internal.store.MetadataStore;
-import dev.lakestream.internal.store.ObjectStore;
-import dev.lakestream.internal.store.Storage;
 import dev.lakestream.internal.ursa.AttachedMetadata;
 import dev.lakestream.internal.ursa.AttachedObjects;
 import java.time.InstantSource;
@@ -115,7 +114,8 @@ final class Connection {
     }
     ObjectStore compacted = config.openUrsaCompacted().map(this::keep).orElse(null);
     return Warehouse.Parts.attached(
-        storage(new AttachedObjects(objects, compacted), new AttachedMetadata(metadata), Ledgers.NONE),
+        storage(
+            new AttachedObjects(objects, compacted), new AttachedMetadata(metadata), Ledgers.NONE),
         config.openUrsaCatalog().map(this::keep).orElse(metadata),
         config.ursaTimeZone());
   }
@@ -131,7 +131,15 @@ final class Connection {
 
   private Storage storage(ObjectStore objects, MetadataStore metadata, Ledgers ledgers) {
     return new Storage(
-        objects, metadata, clock, UUID::randomUUID, executor, Thread::sleep, config.openRegistry(), ledgers, new RecentAnswers());
+        objects,
+        metadata,
+        clock,
+        UUID::randomUUID,
+        executor,
+        Thread::sleep,
+        config.openRegistry(),
+        ledgers,
+        new RecentAnswers());
   }
 
   /** Opened on first use: readers and writers never need it. */

@@ -1,14 +1,12 @@
 package dev.lakestream.internal.write;
 
 import dev.lakestream.api.LakestreamException;
-import dev.lakestream.internal.store.ledger.LedgerObject;
-import org.jspecify.annotations.Nullable;
-
 import dev.lakestream.internal.catalog.StreamDescriptor;
 import dev.lakestream.internal.log.Fences;
 import dev.lakestream.internal.log.LogRef;
 import dev.lakestream.internal.log.WalSection;
 import dev.lakestream.internal.store.Storage;
+import dev.lakestream.internal.store.ledger.LedgerObject;
 import dev.lakestream.internal.wal.WalEntry;
 import dev.lakestream.internal.wal.WalObject;
 import java.time.Duration;
@@ -20,6 +18,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
 
 /** Where a writer's sealed objects go: straight into the index, or into staging. */
 interface Destination {
@@ -81,7 +80,11 @@ interface Destination {
       stored = storage.ledgers().append(storage, stream.incarnation(), transaction, object.bytes());
     } catch (LakestreamException e) {
       throw e.kind()
-          .error(e, "Cannot append to stream %s. %s Or set its 'wal.profile' to 'cost'.", stream.id(), e.getMessage());
+          .error(
+              e,
+              "Cannot append to stream %s. %s Or set its 'wal.profile' to 'cost'.",
+              stream.id(),
+              e.getMessage());
     }
     return describe(stream, folder + "/" + stored, object);
   }

@@ -1,11 +1,10 @@
 package dev.lakestream.internal.write;
 
-import dev.lakestream.internal.catalog.WalProfiles;
-
 import static dev.lakestream.api.LakestreamException.Kind.UNAVAILABLE;
 
 import dev.lakestream.api.LakestreamException;
 import dev.lakestream.internal.catalog.StreamDescriptor;
+import dev.lakestream.internal.catalog.WalProfiles;
 import dev.lakestream.internal.log.Fences;
 import dev.lakestream.internal.log.IndexRecord;
 import dev.lakestream.internal.log.LogIndex;

@@ -27,7 +27,12 @@ public final class LeasedWriter implements RecordWriter {
       new StagingRecords(storage).openLeased(transaction, ticket.writer());
     }
     this.objects =
-        new StagedObjects(storage, stream, transaction, storage.newId(), CompletableFuture.completedFuture(transaction));
+        new StagedObjects(
+            storage,
+            stream,
+            transaction,
+            storage.newId(),
+            CompletableFuture.completedFuture(transaction));
     this.writer = new WalWriter(storage, stream, objects, null);
   }
 

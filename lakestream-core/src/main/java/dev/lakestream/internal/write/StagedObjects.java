@@ -1,9 +1,7 @@
 package dev.lakestream.internal.write;
 
-import org.jspecify.annotations.Nullable;
-import dev.lakestream.internal.catalog.WalProfiles;
-
 import dev.lakestream.internal.catalog.StreamDescriptor;
+import dev.lakestream.internal.catalog.WalProfiles;
 import dev.lakestream.internal.log.WalSection;
 import dev.lakestream.internal.store.Futures;
 import dev.lakestream.internal.store.Storage;
@@ -12,6 +10,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
 
 /** Uploads one writer's objects into a folder of a transaction, without indexing them. */
 final class StagedObjects implements Destination {
@@ -30,11 +29,15 @@ final class StagedObjects implements Destination {
    *     being cleaned away
    */
   StagedObjects(
-      Storage storage, StreamDescriptor stream, PreparedCommit commit, @Nullable String attempt, CompletableFuture<?> opened) {
+      Storage storage,
+      StreamDescriptor stream,
+      PreparedCommit commit,
+      @Nullable String attempt,
+      CompletableFuture<?> opened) {
     this.storage = storage;
     this.stream = stream;
     this.transaction = commit.stagingId();
-this.folder = StagingId.folderOf(commit, attempt);
+    this.folder = StagingId.folderOf(commit, attempt);
     this.opened = opened;
   }
 
@@ -68,7 +71,7 @@ this.folder = StagingId.folderOf(commit, attempt);
     return new Uploaded(
         sections.stream().map(section -> section.log.partition()).toList(),
         WalProfiles.fetchIsLatency(storage, stream)
- ? Destination.appendToLedger(storage, stream, folder, transaction, sections)
- : Destination.upload(storage, stream, folder + "/" + number, sections));
+            ? Destination.appendToLedger(storage, stream, folder, transaction, sections)
+            : Destination.upload(storage, stream, folder + "/" + number, sections));
   }
 }

@@ -1,10 +1,9 @@
 package dev.lakestream.internal.write;
 
-import org.jspecify.annotations.Nullable;
-
 import dev.lakestream.internal.catalog.StreamRef;
 import dev.lakestream.internal.log.WalSection;
 import java.util.UUID;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Names a staging record, and the folder of the objects that it protects.
@@ -26,7 +25,10 @@ record StagingId(UUID lineage, long sequence, String attempt) {
 
   /** The folder of one writer's objects. {@code attempt} is null unless the write is leased. */
   static String folderOf(PreparedCommit commit, @Nullable String attempt) {
-    return locationOf(commit.stream()) + "/" + commit.stagingId() + (attempt == null ? "" : "/" + attempt);
+    return locationOf(commit.stream())
+        + "/"
+        + commit.stagingId()
+        + (attempt == null ? "" : "/" + attempt);
   }
 
   /** Objects of one folder come from one writer, and must be indexed in their order. */

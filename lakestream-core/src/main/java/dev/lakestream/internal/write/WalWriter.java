@@ -1,8 +1,5 @@
 package dev.lakestream.internal.write;
 
-import java.util.function.Supplier;
-import dev.lakestream.internal.catalog.WalProfiles;
-
 import static dev.lakestream.api.LakestreamException.Kind.INVALID;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
@@ -12,6 +9,7 @@ import dev.lakestream.api.LakestreamException;
 import dev.lakestream.api.Position;
 import dev.lakestream.internal.catalog.Attachment;
 import dev.lakestream.internal.catalog.StreamDescriptor;
+import dev.lakestream.internal.catalog.WalProfiles;
 import dev.lakestream.internal.limit.Limit;
 import dev.lakestream.internal.store.Futures;
 import dev.lakestream.internal.store.Storage;
@@ -27,12 +25,14 @@ import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
 import java.util.function.LongConsumer;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Batches records into WAL objects, with several uploads in flight. Safe from any thread. */
 public final class WalWriter implements RecordWriter {
   private static final Duration COST_FLUSH_INTERVAL = Duration.ofMillis(250);
-  private static final Duration LATENCY_FLUSH_INTERVAL = Duration.ofMillis(Long.getLong("x.flush", 2));
+  private static final Duration LATENCY_FLUSH_INTERVAL =
+      Duration.ofMillis(Long.getLong("x.flush", 2));
 
   private static final int MAX_OBJECTS_IN_FLIGHT = 4;
   private static final long MAX_BYTES_IN_FLIGHT =
@@ -61,14 +61,17 @@ public final class WalWriter implements RecordWriter {
    *
    * @param flushInterval null for the one that suits the stream's profile at the time
    */
-  public static WalWriter direct(Storage storage, StreamDescriptor stream, @Nullable Duration flushInterval) {
+  public static WalWriter direct(
+      Storage storage, StreamDescriptor stream, @Nullable Duration flushInterval) {
     Attachment attachment = stream.attachment();
     Destination destination =
         attachment == null
             ? new DirectDestination(storage, stream)
             : new AttachedDestination(storage, stream, attachment);
     return new WalWriter(
-        storage, stream, destination,
+        storage,
+        stream,
+        destination,
         () -> flushInterval != null ? flushInterval : suitedInterval(storage, stream));
   }
 
@@ -170,7 +173,8 @@ public final class WalWriter implements RecordWriter {
       timer =
           storage
               .executor()
-              .schedule(() -> onTimer(object), flushInterval.get().toMillis(), TimeUnit.MILLISECONDS);
+              .schedule(
+                  () -> onTimer(object), flushInterval.get().toMillis(), TimeUnit.MILLISECONDS);
     }
     return section;
   }

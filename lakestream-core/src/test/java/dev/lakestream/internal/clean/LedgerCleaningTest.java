@@ -1,21 +1,22 @@
 package dev.lakestream.internal.clean;
 
-import java.util.concurrent.atomic.AtomicInteger;
-import java.time.Duration;
-import dev.lakestream.internal.store.ledger.LedgerObject;
-import java.util.List;
-import java.util.Map;
-import dev.lakestream.testing.MemoryBookies;
-import dev.lakestream.internal.write.PreparedCommit;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.lakestream.api.StreamCatalog;
 import dev.lakestream.api.StreamRecord;
-import org.junit.jupiter.api.Test;
-import dev.lakestream.testing.TestWarehouse;
-import java.util.function.UnaryOperator;
-import dev.lakestream.internal.write.WalWriter;
-import dev.lakestream.internal.warehouse.Warehouse;
 import dev.lakestream.internal.facade.WarehouseCatalog;
-import static org.assertj.core.api.Assertions.assertThat;
+import dev.lakestream.internal.store.ledger.LedgerObject;
+import dev.lakestream.internal.warehouse.Warehouse;
+import dev.lakestream.internal.write.PreparedCommit;
+import dev.lakestream.internal.write.WalWriter;
+import dev.lakestream.testing.MemoryBookies;
+import dev.lakestream.testing.TestWarehouse;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.UnaryOperator;
+import org.junit.jupiter.api.Test;
 
 /** The latency profile's protocol, on ledgers in memory. */
 class LedgerCleaningTest extends CleanTest {
@@ -119,7 +120,9 @@ class LedgerCleaningTest extends CleanTest {
     write();
     write();
 
-    assertThat(warehouse.records(stream, 0)).extracting(StreamRecord::offset).containsExactly(0L, 1L);
+    assertThat(warehouse.records(stream, 0))
+        .extracting(StreamRecord::offset)
+        .containsExactly(0L, 1L);
     settle();
     assertThat(warehouse.bookies.ledgerIds()).hasSize(1);
     assertStreamIsWhole();
@@ -156,7 +159,10 @@ class LedgerCleaningTest extends CleanTest {
     List<Runnable> changes =
         List.of(
             () -> catalog.setStreamOptions(stream.id(), Map.of()),
-            () -> operator.namespaces().updateProperties("default", old -> Map.of("wal.profile", "LATENCY")),
+            () ->
+                operator
+                    .namespaces()
+                    .updateProperties("default", old -> Map.of("wal.profile", "LATENCY")),
             () -> catalog.setStreamOptions(stream.id(), Map.of("wal.profile", "cost")),
             () -> catalog.setStreamOptions(stream.id(), Map.of("wal.profile", "latency")));
 
@@ -172,7 +178,9 @@ class LedgerCleaningTest extends CleanTest {
     assertThat(warehouse.indexRecords(stream, 0))
         .extracting(record -> LedgerObject.at(record.location()).isPresent())
         .containsExactly(false, true, false, true);
-    assertThat(warehouse.records(stream, 0)).extracting(StreamRecord::offset).containsExactly(0L, 1L, 2L, 3L);
+    assertThat(warehouse.records(stream, 0))
+        .extracting(StreamRecord::offset)
+        .containsExactly(0L, 1L, 2L, 3L);
     materializer().compactAll(stream);
     settle();
     assertStreamAndTableAreWhole();

@@ -1,5 +1,4 @@
 package dev.lakestream.internal.store;
-import dev.lakestream.internal.store.ledger.LedgerRecords;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -18,6 +17,7 @@ import dev.lakestream.internal.log.TrimMarks;
 import dev.lakestream.internal.operate.Procedures;
 import dev.lakestream.internal.registry.RegistryClient;
 import dev.lakestream.internal.schema.ColumnType;
+import dev.lakestream.internal.store.ledger.LedgerRecords;
 import dev.lakestream.internal.vector.StructVector;
 import dev.lakestream.internal.wal.BatchBuilder;
 import dev.lakestream.internal.wal.Compression;
@@ -194,7 +194,11 @@ final class StoredForms implements AutoCloseable {
                 "/lakestream/copies/.*",
                 true,
                 on -> new CopyReports(on.storage(), stream).fetch("c")),
-            new Form("ledger", "/lakestream/ledgers/.*", true, on -> new LedgerRecords(on.storage(), "other").list()),
+            new Form(
+                "ledger",
+                "/lakestream/ledgers/.*",
+                true,
+                on -> new LedgerRecords(on.storage(), "other").list()),
             new Form("replay round", "/lakestream/replays/.*", false, StoredForms::replay),
             new Form("replay choice", ".*/_replays/.*", false, StoredForms::replay),
             new Form("sightings", "manifests/cleaner/.*", false, StoredForms::clean),

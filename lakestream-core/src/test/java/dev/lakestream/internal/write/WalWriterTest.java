@@ -258,7 +258,9 @@ class WalWriterTest extends WarehouseTest {
       }
     }
     assertThat(puts).hasValue(10);
-    assertThat(metadata).as("with the first floor, and the stream's and its namespace's profile").hasValue(23);
+    assertThat(metadata)
+        .as("with the first floor, and the stream's and its namespace's profile")
+        .hasValue(23);
   }
 
   @Test

@@ -1,32 +1,32 @@
 package dev.lakestream.testing.servers;
 
-import java.util.Collections;
-import java.util.HashMap;
+import static dev.lakestream.testing.servers.TestServers.LOOPBACK;
 
-import java.util.ArrayList;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ConcurrentHashMap;
 import java.io.File;
-import java.nio.file.Files;
 import java.io.IOException;
-import java.net.InetAddress;
-import java.util.stream.IntStream;
-import java.util.List;
-import java.util.Map;
-import java.net.NetworkInterface;
-import java.nio.file.Path;
-import java.util.Properties;
 import java.io.UncheckedIOException;
 import java.io.Writer;
-
-import static dev.lakestream.testing.servers.TestServers.LOOPBACK;
+import java.net.InetAddress;
+import java.net.NetworkInterface;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Properties;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.IntStream;
 
 /**
  * A real ZooKeeper and real bookies, each a process on loopback, from the jars that the module's
  * build has listed. The bookies sync their journals.
  */
 public final class BookKeeperCluster implements AutoCloseable {
-  public static final List<String> QUICK_START = List.of("-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC");
+  public static final List<String> QUICK_START =
+      List.of("-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC");
 
   private static final Path MODULE =
       Path.of(System.getProperty("project.root"), "lakestream-core", "bookkeeper", "target");
@@ -39,7 +39,8 @@ public final class BookKeeperCluster implements AutoCloseable {
   private final Map<Integer, TestServers.Running> bookies = new ConcurrentHashMap<>();
 
   /** {@code settings} are added to each bookie's configuration. */
-  public BookKeeperCluster(Path folder, int size, List<String> jvmOptions, Map<String, String> settings) {
+  public BookKeeperCluster(
+      Path folder, int size, List<String> jvmOptions, Map<String, String> settings) {
     this.folder = folder;
     this.jvmOptions = jvmOptions;
     this.settings = settings;
@@ -74,7 +75,9 @@ public final class BookKeeperCluster implements AutoCloseable {
   public void startAll() {
     IntStream.range(0, size())
         .filter(bookie -> !bookies.containsKey(bookie))
-        .mapToObj(bookie -> CompletableFuture.runAsync(() -> start(bookie), task -> new Thread(task).start()))
+        .mapToObj(
+            bookie ->
+                CompletableFuture.runAsync(() -> start(bookie), task -> new Thread(task).start()))
         .toList()
         .forEach(CompletableFuture::join);
   }
@@ -83,7 +86,8 @@ public final class BookKeeperCluster implements AutoCloseable {
   public int lastWrittenTo() {
     Map<Integer, Long> changed = new HashMap<>();
     for (int bookie : bookies.keySet()) {
-      for (File file : folder.resolve("bookie-" + bookie + "/journal/current").toFile().listFiles()) {
+      for (File file :
+          folder.resolve("bookie-" + bookie + "/journal/current").toFile().listFiles()) {
         changed.merge(bookie, file.lastModified(), Math::max);
       }
     }
@@ -104,7 +108,9 @@ public final class BookKeeperCluster implements AutoCloseable {
       all.put("advertisedAddress", LOOPBACK);
       all.put("allowLoopback", "true");
       // Without this a bookie listens on every interface.
-      all.put("listeningInterface", NetworkInterface.getByInetAddress(InetAddress.getByName(LOOPBACK)).getName());
+      all.put(
+          "listeningInterface",
+          NetworkInterface.getByInetAddress(InetAddress.getLoopbackAddress()).getName());
       all.put("journalDirectories", data.resolve("journal").toString());
       all.put("ledgerDirectories", data.resolve("ledgers").toString());
       all.put("diskUsageThreshold", "0.999");
@@ -122,7 +128,9 @@ public final class BookKeeperCluster implements AutoCloseable {
           java(
               "-Dorg.slf4j.simpleLogger.logFile=" + log,
               "-Dorg.slf4j.simpleLogger.log.org.apache.bookkeeper.common.component=info",
-              "org.apache.bookkeeper.server.Main", "--conf", file.toString());
+              "org.apache.bookkeeper.server.Main",
+              "--conf",
+              file.toString());
       bookies.put(bookie, TestServers.start(unused -> command, Map.of(), () -> hasStarted(log)));
     } catch (IOException e) {
       throw new UncheckedIOException(e);
@@ -142,7 +150,11 @@ public final class BookKeeperCluster implements AutoCloseable {
     List<String> command = new ArrayList<>();
     command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
     command.addAll(jvmOptions);
-    command.addAll(List.of("-Xmx512m", "-Djava.net.preferIPv4Stack=true", "-Dorg.slf4j.simpleLogger.defaultLogLevel=warn"));
+    command.addAll(
+        List.of(
+            "-Xmx512m",
+            "-Djava.net.preferIPv4Stack=true",
+            "-Dorg.slf4j.simpleLogger.defaultLogLevel=warn"));
     command.add("--add-opens=java.base/java.io=ALL-UNNAMED");
     command.add("--add-opens=java.base/java.util.zip=ALL-UNNAMED");
     try {
@@ -152,7 +164,8 @@ public final class BookKeeperCluster implements AutoCloseable {
               + File.pathSeparator
               + Files.readString(MODULE.resolve("server-classpath.txt")).strip());
     } catch (IOException e) {
-      throw TestServers.unavailable("BookKeeper", "Build the module lakestream-core/bookkeeper first.");
+      throw TestServers.unavailable(
+          "BookKeeper", "Build the module lakestream-core/bookkeeper first.");
     }
     command.addAll(List.of(main));
     return command;

@@ -34,7 +34,8 @@ public record SinkConfig(
     checkIntervals(flushInterval, discoveryInterval, streams);
   }
 
-  public static void checkIntervals(@Nullable Duration flush, Duration discovery, SinkStreams target) {
+  public static void checkIntervals(
+      @Nullable Duration flush, Duration discovery, SinkStreams target) {
     if (flush != null && flush.toMillis() < 1) {
       throw INVALID.error(
           "Cannot write to %s with a flush interval of %d ms. Set 'sink.flush-interval' (setFlushInterval) to 1 ms or more.",

@@ -1,28 +1,25 @@
 package dev.lakestream.bookkeeper.internal;
 
-import java.util.Arrays;
-import java.io.ByteArrayOutputStream;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.LinkedHashMap;
-import java.util.Map;
-import java.util.Set;
-import java.util.function.Supplier;
-import java.util.concurrent.TimeUnit;
+import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.lakestream.module.internal.Bookies;
 import dev.lakestream.module.internal.ModuleException;
 import dev.lakestream.module.internal.ModuleException.Kind;
+import java.io.ByteArrayOutputStream;
+import java.util.Arrays;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
 import org.apache.bookkeeper.client.api.BKException;
 import org.apache.bookkeeper.client.api.BookKeeper;
 import org.apache.bookkeeper.client.api.DigestType;
 import org.apache.bookkeeper.client.api.LedgerEntries;
-import org.apache.bookkeeper.client.api.LedgerEntry;
 import org.apache.bookkeeper.client.api.ReadHandle;
 import org.apache.bookkeeper.client.api.WriteHandle;
-import org.apache.bookkeeper.conf.AbstractConfiguration;
-import org.apache.bookkeeper.conf.ClientConfiguration;
-import static java.nio.charset.StandardCharsets.UTF_8;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -31,7 +28,8 @@ final class BookKeeperClient implements Bookies {
   private static final Logger LOG = LoggerFactory.getLogger(BookKeeperClient.class);
   private static final int MOST_READ_HANDLES = 1024;
   private static final int CLOSE_SECONDS = 5;
-  private static final Map<String, byte[]> LABELS = Map.of("application", "lakestream".getBytes(UTF_8));
+  private static final Map<String, byte[]> LABELS =
+      Map.of("application", "lakestream".getBytes(UTF_8));
 
   private final BookKeeper client;
   private final Settings settings;
@@ -39,7 +37,8 @@ final class BookKeeperClient implements Bookies {
   private final Set<OpenLedger> writing = ConcurrentHashMap.newKeySet();
 
   /** By token, least recently used first. */
-  private final Map<String, CompletableFuture<ReadHandle>> reading = new LinkedHashMap<>(16, 0.75f, true);
+  private final Map<String, CompletableFuture<ReadHandle>> reading =
+      new LinkedHashMap<>(16, 0.75f, true);
 
   BookKeeperClient(BookKeeper client, Settings settings) {
     this.client = client;
@@ -81,7 +80,8 @@ final class BookKeeperClient implements Bookies {
 
   private byte[] readOnce(long id, String token, long first, long last) {
     try {
-      // The index names only acknowledged entries, so there is no need to ask the ledger for its end.
+      // The index names only acknowledged entries, so there is no need to ask the ledger for its
+      // end.
       return calls.await(
           () -> "read entry %d of ledger %d".formatted(first, id),
           open(id, token)
@@ -140,7 +140,8 @@ final class BookKeeperClient implements Bookies {
                 .formatted(id, settings.uri()),
             null);
       }
-      calls.await(action, client.newDeleteLedgerOp().withLedgerId(id).execute().thenApply(done -> id));
+      calls.await(
+          action, client.newDeleteLedgerOp().withLedgerId(id).execute().thenApply(done -> id));
     } catch (ModuleException e) {
       if (e.kind() != Kind.NOT_FOUND) {
         throw e;
@@ -150,7 +151,8 @@ final class BookKeeperClient implements Bookies {
 
   @Override
   public void close() {
-    CompletableFuture.allOf(writing.stream().map(OpenLedger::closeAsync).toArray(CompletableFuture[]::new))
+    CompletableFuture.allOf(
+            writing.stream().map(OpenLedger::closeAsync).toArray(CompletableFuture[]::new))
         .handle((closed, failure) -> true)
         .completeOnTimeout(false, CLOSE_SECONDS, TimeUnit.SECONDS)
         .join();

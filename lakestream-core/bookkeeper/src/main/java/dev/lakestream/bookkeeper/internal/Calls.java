@@ -1,24 +1,15 @@
 package dev.lakestream.bookkeeper.internal;
 
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ExecutionException;
-import java.util.Objects;
-import java.util.function.Supplier;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.TimeoutException;
-
 import dev.lakestream.module.internal.Bookies;
 import dev.lakestream.module.internal.ModuleException;
 import dev.lakestream.module.internal.ModuleException.Kind;
+import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import java.util.function.Supplier;
 import org.apache.bookkeeper.client.api.BKException;
-import org.apache.bookkeeper.client.api.BookKeeper;
-import org.apache.bookkeeper.client.api.DigestType;
-import org.apache.bookkeeper.client.api.LedgerEntries;
-import org.apache.bookkeeper.client.api.LedgerEntry;
-import org.apache.bookkeeper.client.api.ReadHandle;
-import org.apache.bookkeeper.client.api.WriteHandle;
-import org.apache.bookkeeper.conf.AbstractConfiguration;
-import org.apache.bookkeeper.conf.ClientConfiguration;
 
 /** Waits for BookKeeper's answers, and words its failures. */
 final class Calls {
@@ -38,14 +29,21 @@ final class Calls {
     } catch (InterruptedException e) {
       throw interrupted(e);
     } catch (TimeoutException e) {
-      throw failure(Kind.UNAVAILABLE, action.get(), "no answer in " + LIMIT_SECONDS + " s. Check its bookies and its ZooKeeper", e);
+      throw failure(
+          Kind.UNAVAILABLE,
+          action.get(),
+          "no answer in " + LIMIT_SECONDS + " s. Check its bookies and its ZooKeeper",
+          e);
     } catch (ExecutionException e) {
       throw translate(action.get(), e);
     }
   }
 
   private ModuleException translate(String action, ExecutionException e) {
-    int code = e.getCause() instanceof BKException own ? own.getCode() : BKException.Code.UnexpectedConditionException;
+    int code =
+        e.getCause() instanceof BKException own
+            ? own.getCode()
+            : BKException.Code.UnexpectedConditionException;
     return switch (code) {
       case BKException.Code.NoSuchLedgerExistsOnMetadataServerException ->
           failure(Kind.NOT_FOUND, action, "there is no such ledger", e);
@@ -68,7 +66,11 @@ final class Calls {
                   .formatted(settings.writeQuorum()),
               e);
       default ->
-          failure(Kind.UNAVAILABLE, action, rootCause(e) + ". Check that its bookies and its ZooKeeper are up", e);
+          failure(
+              Kind.UNAVAILABLE,
+              action,
+              rootCause(e) + ". Check that its bookies and its ZooKeeper are up",
+              e);
     };
   }
 

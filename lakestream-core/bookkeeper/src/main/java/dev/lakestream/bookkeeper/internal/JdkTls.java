@@ -21,7 +21,8 @@ public final class JdkTls implements SecurityHandlerFactory {
 
   @Override
   @SuppressWarnings("rawtypes") // as declared
-  public void init(NodeType type, AbstractConfiguration configuration, ByteBufAllocator allocator) {}
+  public void init(
+      NodeType type, AbstractConfiguration configuration, ByteBufAllocator allocator) {}
 
   @Override
   public SslHandler newTLSHandler() {

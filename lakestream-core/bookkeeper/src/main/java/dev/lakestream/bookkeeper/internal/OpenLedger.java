@@ -1,22 +1,11 @@
 package dev.lakestream.bookkeeper.internal;
 
+import dev.lakestream.module.internal.Bookies;
 import java.util.ArrayList;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
-import java.util.List;
-
-import dev.lakestream.module.internal.Bookies;
-import dev.lakestream.module.internal.ModuleException;
-import dev.lakestream.module.internal.ModuleException.Kind;
-import org.apache.bookkeeper.client.api.BKException;
-import org.apache.bookkeeper.client.api.BookKeeper;
-import org.apache.bookkeeper.client.api.DigestType;
-import org.apache.bookkeeper.client.api.LedgerEntries;
-import org.apache.bookkeeper.client.api.LedgerEntry;
-import org.apache.bookkeeper.client.api.ReadHandle;
 import org.apache.bookkeeper.client.api.WriteHandle;
-import org.apache.bookkeeper.conf.AbstractConfiguration;
-import org.apache.bookkeeper.conf.ClientConfiguration;
 
 /** A ledger that takes appends from any number of threads at once. */
 final class OpenLedger implements Bookies.Ledger {
@@ -41,7 +30,8 @@ final class OpenLedger implements Bookies.Ledger {
     // Keeps one object's entries together.
     synchronized (this) {
       for (int start = 0; start < content.length; start += entryBytes) {
-        entries.add(handle.appendAsync(content, start, Math.min(entryBytes, content.length - start)));
+        entries.add(
+            handle.appendAsync(content, start, Math.min(entryBytes, content.length - start)));
       }
     }
     return calls.await(

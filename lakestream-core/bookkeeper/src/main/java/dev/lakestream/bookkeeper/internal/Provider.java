@@ -1,18 +1,11 @@
 package dev.lakestream.bookkeeper.internal;
 
-import java.io.IOException;
-
 import dev.lakestream.module.internal.Bookies;
 import dev.lakestream.module.internal.ModuleException;
 import dev.lakestream.module.internal.ModuleException.Kind;
+import java.io.IOException;
 import org.apache.bookkeeper.client.api.BKException;
 import org.apache.bookkeeper.client.api.BookKeeper;
-import org.apache.bookkeeper.client.api.DigestType;
-import org.apache.bookkeeper.client.api.LedgerEntries;
-import org.apache.bookkeeper.client.api.LedgerEntry;
-import org.apache.bookkeeper.client.api.ReadHandle;
-import org.apache.bookkeeper.client.api.WriteHandle;
-import org.apache.bookkeeper.conf.AbstractConfiguration;
 import org.apache.bookkeeper.conf.ClientConfiguration;
 
 /** Connects to BookKeeper. The core finds it by its name. */
@@ -46,7 +39,8 @@ public final class Provider implements Bookies.Connector {
     // The cluster's metadata names a class by its usual package, which a bundle has moved.
     String moved = ClientConfiguration.class.getName();
     configuration.setAllowShadedLedgerManagerFactoryClass(true);
-    configuration.setShadedLedgerManagerFactoryClassPrefix(moved.substring(0, moved.indexOf("org.")));
+    configuration.setShadedLedgerManagerFactoryClassPrefix(
+        moved.substring(0, moved.indexOf("org.")));
     return configuration;
   }
 }

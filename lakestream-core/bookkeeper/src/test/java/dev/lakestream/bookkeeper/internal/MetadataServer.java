@@ -1,11 +1,10 @@
 package dev.lakestream.bookkeeper.internal;
 
 import java.io.File;
-import java.nio.file.Files;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.nio.file.Files;
 import java.nio.file.Path;
-
 import org.apache.bookkeeper.client.BookKeeperAdmin;
 import org.apache.bookkeeper.conf.ServerConfiguration;
 import org.apache.zookeeper.server.ServerCnxnFactory;
@@ -20,7 +19,8 @@ public final class MetadataServer {
     File data = new File(arguments[0]);
     int port = Integer.parseInt(arguments[1]);
     ServerCnxnFactory server =
-        ServerCnxnFactory.createFactory(new InetSocketAddress(InetAddress.getLoopbackAddress(), port), 0);
+        ServerCnxnFactory.createFactory(
+            new InetSocketAddress(InetAddress.getLoopbackAddress(), port), 0);
     server.startup(new ZooKeeperServer(data, data, 2000));
     ServerConfiguration cluster = new ServerConfiguration();
     cluster.setMetadataServiceUri("zk://127.0.0.1:" + port + "/ledgers");

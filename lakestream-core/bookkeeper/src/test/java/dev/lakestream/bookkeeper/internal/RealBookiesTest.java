@@ -1,65 +1,57 @@
 package dev.lakestream.bookkeeper.internal;
-import javax.net.ssl.TrustManagerFactory;
-import javax.net.ssl.KeyManagerFactory;
-import javax.net.ssl.SSLContext;
-import java.security.KeyStore;
-import java.nio.file.Files;
 
-import java.util.regex.Pattern;
-
-import java.util.ArrayList;
-import org.junit.jupiter.api.BeforeEach;
-import dev.lakestream.testing.servers.BookKeeperCluster;
-import dev.lakestream.internal.clean.Cleaner;
-import java.util.concurrent.CompletableFuture;
-import java.time.Duration;
-import java.util.HashMap;
-import java.util.HashSet;
-import java.io.IOException;
-import java.time.Instant;
-import java.util.stream.IntStream;
-import dev.lakestream.api.LakestreamException;
-import java.util.List;
-import java.util.stream.LongStream;
-import dev.lakestream.testing.ManualClock;
-import java.util.Map;
-import java.nio.file.Path;
-import java.util.Random;
-import java.util.Set;
-import dev.lakestream.api.StreamCatalog;
-import dev.lakestream.api.StreamId;
-import dev.lakestream.internal.catalog.StreamSelection;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
-import dev.lakestream.testing.servers.TestServers;
-import dev.lakestream.internal.warehouse.Warehouse;
-import dev.lakestream.internal.warehouse.WarehouseConfig;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.lakestream.Lakestream;
+import dev.lakestream.api.LakestreamException;
+import dev.lakestream.api.Message;
+import dev.lakestream.api.Position;
+import dev.lakestream.api.StreamCatalog;
+import dev.lakestream.api.StreamId;
+import dev.lakestream.api.StreamReader;
+import dev.lakestream.api.StreamRecord;
+import dev.lakestream.api.StreamWriter;
+import dev.lakestream.internal.catalog.StreamSelection;
+import dev.lakestream.internal.clean.Cleaner;
+import dev.lakestream.internal.verify.Verifier;
+import dev.lakestream.internal.warehouse.Warehouse;
+import dev.lakestream.internal.warehouse.WarehouseConfig;
 import dev.lakestream.module.internal.Bookies;
 import dev.lakestream.module.internal.ModuleException;
 import dev.lakestream.module.internal.ModuleException.Kind;
-import org.apache.bookkeeper.client.api.BKException;
+import dev.lakestream.testing.ManualClock;
+import dev.lakestream.testing.servers.BookKeeperCluster;
+import dev.lakestream.testing.servers.TestServers;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.security.KeyStore;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+import java.util.stream.LongStream;
+import javax.net.ssl.KeyManagerFactory;
+import javax.net.ssl.SSLContext;
+import javax.net.ssl.TrustManagerFactory;
 import org.apache.bookkeeper.client.BookKeeper;
 import org.apache.bookkeeper.client.BookKeeperAdmin;
-import org.apache.bookkeeper.client.api.DigestType;
-import org.apache.bookkeeper.client.api.LedgerEntries;
-import org.apache.bookkeeper.client.api.LedgerEntry;
-import org.apache.bookkeeper.client.api.ReadHandle;
-import org.apache.bookkeeper.client.api.WriteHandle;
-import org.apache.bookkeeper.conf.AbstractConfiguration;
 import org.apache.bookkeeper.conf.ClientConfiguration;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import dev.lakestream.api.Message;
-import dev.lakestream.api.Position;
-import dev.lakestream.api.StreamWriter;
-import dev.lakestream.api.StreamReader;
-import dev.lakestream.api.StreamRecord;
-import dev.lakestream.internal.verify.Verifier;
-import dev.lakestream.Lakestream;
-import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 /** The latency profile on three real bookies. */
 class RealBookiesTest {
@@ -108,7 +100,12 @@ class RealBookiesTest {
       assertThat(warehouse.storage().objects().list("wal")).isEmpty();
       assertThat(ledgerIds()).hasSize(others.size() + 1);
       assertThat(read(catalog)).extracting(StreamRecord::value).containsExactlyElementsOf(values);
-      assertThat(warehouse.verifier().verify(StreamSelection.matching(Pattern.compile(".*")), Verifier.Depth.FULL).findings()).isEmpty();
+      assertThat(
+              warehouse
+                  .verifier()
+                  .verify(StreamSelection.matching(Pattern.compile(".*")), Verifier.Depth.FULL)
+                  .findings())
+          .isEmpty();
 
       clean(warehouse, clock);
       assertThat(ledgerIds()).hasSize(others.size() + 1);
@@ -145,7 +142,9 @@ class RealBookiesTest {
       assertNumbered(tailed, 20_000);
     }
 
-    assertThat(positions).extracting(position -> position.join().offset()).isEqualTo(LongStream.range(0, 20_000).boxed().toList());
+    assertThat(positions)
+        .extracting(position -> position.join().offset())
+        .isEqualTo(LongStream.range(0, 20_000).boxed().toList());
     try (StreamCatalog later = Lakestream.open(options())) {
       assertNumbered(read(later), 20_000);
     }
@@ -167,7 +166,11 @@ class RealBookiesTest {
                 }
               })
           .hasMessageContainingAll(
-              "default.orders", cluster.uri(), "bookies", "bookkeeper.retry-timeout", "wal.profile");
+              "default.orders",
+              cluster.uri(),
+              "bookies",
+              "bookkeeper.retry-timeout",
+              "wal.profile");
       assertThatThrownBy(() -> read(hasty))
           .isInstanceOfSatisfying(
               LakestreamException.class,
@@ -183,12 +186,15 @@ class RealBookiesTest {
 
   @Test
   void somebodyElsesLedgerIsNeitherReadNorDeleted() throws Exception {
-    try (Bookies bookies = new Provider().connect(new Bookies.Settings(cluster.uri(), 3, 2, false))) {
+    try (Bookies bookies =
+        new Provider().connect(new Bookies.Settings(cluster.uri(), 3, 2, false))) {
       Bookies.Ledger ledger = bookies.create("theirs");
       ledger.append(new byte[] {1, 2, 3}, 2);
 
-      assertThatThrownBy(() -> bookies.read(ledger.id(), "ours", 0, 0)).hasMessageContaining("bookkeeper.uri");
-      assertThatThrownBy(() -> bookies.delete(ledger.id(), "ours")).hasMessageContaining("somebody else's");
+      assertThatThrownBy(() -> bookies.read(ledger.id(), "ours", 0, 0))
+          .hasMessageContaining("bookkeeper.uri");
+      assertThatThrownBy(() -> bookies.delete(ledger.id(), "ours"))
+          .hasMessageContaining("somebody else's");
 
       assertThat(bookies.read(ledger.id(), "theirs", 0, 1)).containsExactly(1, 2, 3);
       assertThat(client.getLedgerMetadata(ledger.id()).join())
@@ -197,7 +203,8 @@ class RealBookiesTest {
       bookies.delete(ledger.id(), "theirs");
       bookies.delete(ledger.id(), "theirs");
       assertThatThrownBy(() -> bookies.read(ledger.id(), "theirs", 0, 0))
-          .isInstanceOfSatisfying(ModuleException.class, e -> assertThat(e.kind()).isEqualTo(Kind.NOT_FOUND));
+          .isInstanceOfSatisfying(
+              ModuleException.class, e -> assertThat(e.kind()).isEqualTo(Kind.NOT_FOUND));
     }
   }
 
@@ -205,15 +212,30 @@ class RealBookiesTest {
   void tlsReachesABookieThatDemandsItWithTheJvmsCertificates(@TempDir Path data) throws Exception {
     Path keys = data.resolve("keys.p12");
     Path password = Files.writeString(data.resolve("password"), "password");
-    List<String> keytool = new ArrayList<>(List.of(Path.of(System.getProperty("java.home"), "bin", "keytool").toString(), "-keystore", keys.toString()));
-    keytool.addAll(List.of("-genkeypair -keyalg EC -dname CN=bookie -ext san=ip:127.0.0.1,dns:localhost -storepass password".split(" ")));
+    List<String> keytool =
+        new ArrayList<>(
+            List.of(
+                Path.of(System.getProperty("java.home"), "bin", "keytool").toString(),
+                "-keystore",
+                keys.toString()));
+    keytool.addAll(
+        List.of(
+            "-genkeypair -keyalg EC -dname CN=bookie -ext san=ip:127.0.0.1,dns:localhost -storepass password"
+                .split(" ")));
     assertThat(new ProcessBuilder(keytool).start().waitFor()).isZero();
     Map<String, String> tls = new HashMap<>();
     tls.put("tlsProviderFactoryClass", "org.apache.bookkeeper.tls.TLSContextFactory");
     tls.put("tlsProvider", "JDK");
     tls.put("tlsClientAuthentication", "true");
     for (String store : List.of("tlsKeyStore", "tlsTrustStore")) {
-      tls.putAll(Map.of(store, keys.toString(), store + "Type", "PKCS12", store + "PasswordPath", password.toString()));
+      tls.putAll(
+          Map.of(
+              store,
+              keys.toString(),
+              store + "Type",
+              "PKCS12",
+              store + "PasswordPath",
+              password.toString()));
     }
     tls.put("onlySecureClientsAllowed", "true");
     char[] secret = Files.readString(password).toCharArray();
@@ -226,14 +248,16 @@ class RealBookiesTest {
     context.init(own.getKeyManagers(), trusted.getTrustManagers(), null);
     SSLContext.setDefault(context);
 
-    try (BookKeeperCluster secure = new BookKeeperCluster(data, 1, BookKeeperCluster.QUICK_START, tls);
+    try (BookKeeperCluster secure =
+            new BookKeeperCluster(data, 1, BookKeeperCluster.QUICK_START, tls);
         Bookies with = new Provider().connect(new Bookies.Settings(secure.uri(), 1, 1, true));
         Bookies without = new Provider().connect(new Bookies.Settings(secure.uri(), 1, 1, false))) {
       Bookies.Ledger ledger = with.create("token");
       ledger.append(new byte[] {7}, 1);
 
       assertThat(with.read(ledger.id(), "token", 0, 0)).containsExactly(7);
-      assertThatThrownBy(() -> without.read(ledger.id(), "token", 0, 0)).isInstanceOf(ModuleException.class);
+      assertThatThrownBy(() -> without.read(ledger.id(), "token", 0, 0))
+          .isInstanceOf(ModuleException.class);
     }
   }
 
@@ -261,7 +285,15 @@ class RealBookiesTest {
       catalog.createStream(
           STREAM,
           "payload BYTES",
-          Map.of("partitions", "1", "format", "raw", "table.formats", "none", "wal.profile", "latency"));
+          Map.of(
+              "partitions",
+              "1",
+              "format",
+              "raw",
+              "table.formats",
+              "none",
+              "wal.profile",
+              "latency"));
       return catalog;
     } catch (RuntimeException e) {
       catalog.close();
@@ -282,7 +314,10 @@ class RealBookiesTest {
   }
 
   private static void assertNumbered(List<StreamRecord> records, int count) {
-    assertThat(records.stream().map(record -> record.offset() + "=" + new String(record.value(), UTF_8)).toList())
+    assertThat(
+            records.stream()
+                .map(record -> record.offset() + "=" + new String(record.value(), UTF_8))
+                .toList())
         .isEqualTo(IntStream.range(0, count).mapToObj(i -> i + "=" + i).toList());
   }
 
@@ -301,7 +336,18 @@ class RealBookiesTest {
 
   private static int bookieOfLedgerNotIn(Set<Long> others) throws IOException {
     long ledger = ledgerIds().stream().filter(id -> !others.contains(id)).findAny().orElseThrow();
-    String address = client.getLedgerMetadata(ledger).join().getAllEnsembles().lastEntry().getValue().get(0).toString();
-    return IntStream.range(0, cluster.size()).filter(bookie -> address.endsWith(":" + cluster.port(bookie))).findAny().orElseThrow();
+    String address =
+        client
+            .getLedgerMetadata(ledger)
+            .join()
+            .getAllEnsembles()
+            .lastEntry()
+            .getValue()
+            .get(0)
+            .toString();
+    return IntStream.range(0, cluster.size())
+        .filter(bookie -> address.endsWith(":" + cluster.port(bookie)))
+        .findAny()
+        .orElseThrow();
   }
 }

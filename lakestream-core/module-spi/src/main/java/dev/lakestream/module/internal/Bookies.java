@@ -1,7 +1,5 @@
 package dev.lakestream.module.internal;
 
-import java.util.Map;
-
 /**
  * A BookKeeper cluster. Calls block, are safe from any thread, try once, and fail with a {@link
  * ModuleException}.

@@ -1,23 +1,22 @@
 package dev.lakestream.internal.store.ledger;
 
-import java.util.Arrays;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.Function;
-import dev.lakestream.internal.store.Futures;
-import java.time.InstantSource;
-import dev.lakestream.api.LakestreamException;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import dev.lakestream.internal.store.Storage;
-import java.util.function.Supplier;
-
 import static dev.lakestream.api.LakestreamException.Kind.CORRUPT;
 import static dev.lakestream.api.LakestreamException.Kind.UNAVAILABLE;
 import static dev.lakestream.internal.store.ledger.LedgerObject.ENTRY_BYTES;
 
-import dev.lakestream.module.internal.Bookies;
+import dev.lakestream.api.LakestreamException;
 import dev.lakestream.internal.module.ModuleCalls;
 import dev.lakestream.internal.module.OptionalModule;
+import dev.lakestream.internal.store.Futures;
+import dev.lakestream.internal.store.Storage;
+import dev.lakestream.module.internal.Bookies;
+import java.time.InstantSource;
+import java.util.Arrays;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Ledgers in a real cluster. It connects on first use, so that streams which keep their WAL in
@@ -68,7 +67,8 @@ public final class BookKeeperLedgers implements Ledgers {
   public byte[] read(LedgerObject object, long position, int length) {
     if (position + length > object.size()) {
       throw CORRUPT.error(
-          "Cannot read %s up to byte %d: it has only %d.", uri(object), position + length, object.size());
+          "Cannot read %s up to byte %d: it has only %d.",
+          uri(object), position + length, object.size());
     }
     if (length == 0) {
       return new byte[0];
@@ -79,7 +79,8 @@ public final class BookKeeperLedgers implements Ledgers {
     byte[] entries = retrying(cluster -> cluster.read(ledger.id(), ledger.token(), first, last));
     int start = (int) (position % ENTRY_BYTES);
     if (entries.length < start + length) {
-      throw CORRUPT.error("Cannot read %s: its entries are shorter than its name says.", uri(object));
+      throw CORRUPT.error(
+          "Cannot read %s: its entries are shorter than its name says.", uri(object));
     }
     return entries.length == length ? entries : Arrays.copyOfRange(entries, start, start + length);
   }

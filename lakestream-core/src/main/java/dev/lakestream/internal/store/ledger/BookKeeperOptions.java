@@ -1,15 +1,13 @@
 package dev.lakestream.internal.store.ledger;
 
-import java.util.ArrayList;
+import static dev.lakestream.api.LakestreamException.Kind.INVALID;
+
+import dev.lakestream.internal.option.Option;
 import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import dev.lakestream.internal.option.Option;
 import java.util.Optional;
-import java.util.TreeMap;
-
-import static dev.lakestream.api.LakestreamException.Kind.INVALID;
 
 /** The catalog options that name a BookKeeper cluster. */
 public record BookKeeperOptions(
@@ -45,8 +43,13 @@ public record BookKeeperOptions(
       return Optional.empty();
     }
     Option.checkKnown(
-options.keySet(),
-        List.of(SERVICE_URI.key(), WRITE_QUORUM.key(), ACK_QUORUM.key(), RETRY_TIMEOUT.key(), TLS.key()),
+        options.keySet(),
+        List.of(
+            SERVICE_URI.key(),
+            WRITE_QUORUM.key(),
+            ACK_QUORUM.key(),
+            RETRY_TIMEOUT.key(),
+            TLS.key()),
         "BookKeeper");
     BookKeeperOptions parsed =
         new BookKeeperOptions(
@@ -54,7 +57,7 @@ options.keySet(),
             WRITE_QUORUM.get(options),
             ACK_QUORUM.get(options),
             RETRY_TIMEOUT.get(options),
-TLS.get(options));
+            TLS.get(options));
     if (parsed.ackQuorum() > parsed.writeQuorum()) {
       throw INVALID.error(
           "Option '%s' is %d, but '%s' writes to only %d. Lower the one, or raise the other.",

@@ -2,12 +2,14 @@ package dev.lakestream.internal.store.ledger;
 
 import dev.lakestream.internal.store.Documents;
 import dev.lakestream.internal.store.Key;
-import java.util.List;
 import dev.lakestream.internal.store.Storage;
-import java.util.stream.Stream;
+import java.util.List;
 import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 
-/** One stream's ledgers, as the metadata store lists them. No ledger is written before it is here. */
+/**
+ * One stream's ledgers, as the metadata store lists them. No ledger is written before it is here.
+ */
 public final class LedgerRecords {
   private final Storage storage;
   private final Documents<Use> records;
@@ -20,7 +22,8 @@ public final class LedgerRecords {
    * @param transactions each is listed before it writes
    * @param sealed set by the cleaner; no transaction can be added after that
    */
-  public record Use(LedgerName ledger, long untilMillis, List<String> transactions, boolean sealed) {}
+  public record Use(
+      LedgerName ledger, long untilMillis, List<String> transactions, boolean sealed) {}
 
   public LedgerRecords(Storage storage, String incarnation) {
     this.storage = storage;
@@ -36,8 +39,7 @@ public final class LedgerRecords {
 
   /** The record as it is for ever. Sealing a removed one brings it back, to be removed again. */
   public Use seal(Use known) {
-    return update(
-        known, use -> new Use(use.ledger(), use.untilMillis(), use.transactions(), true));
+    return update(known, use -> new Use(use.ledger(), use.untilMillis(), use.transactions(), true));
   }
 
   /** Deletes the ledger, and then its record. */
@@ -67,7 +69,8 @@ public final class LedgerRecords {
 
   private Use update(Use ifAbsent, UnaryOperator<Use> change) {
     return storage
-        .retrying(() -> records.update(key(ifAbsent), found -> change.apply(found.orElse(ifAbsent))))
+        .retrying(
+            () -> records.update(key(ifAbsent), found -> change.apply(found.orElse(ifAbsent))))
         .value();
   }
 

@@ -1,15 +1,14 @@
 package dev.lakestream.internal.store.ledger;
 
-import java.time.Duration;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import dev.lakestream.internal.store.Storage;
-import java.util.stream.Stream;
-import java.util.concurrent.TimeUnit;
-
 import static dev.lakestream.api.LakestreamException.Kind.UNAVAILABLE;
 
+import dev.lakestream.internal.store.Storage;
 import dev.lakestream.module.internal.Bookies;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Appends for all of a process's writers of one stream. Only whole ledgers can be deleted, so it
@@ -48,7 +47,8 @@ final class LedgerWriter {
     }
   }
 
-  private synchronized Open prepare(Bookies bookies, Storage storage, @Nullable String transaction) {
+  private synchronized Open prepare(
+      Bookies bookies, Storage storage, @Nullable String transaction) {
     Open open = current;
     if (open != null && storage.now() < open.use().untilMillis()) {
       List<String> listed = open.use().transactions();

@@ -1,12 +1,14 @@
 package dev.lakestream.internal.store.ledger;
 
-import dev.lakestream.api.LakestreamException;
-import org.jspecify.annotations.Nullable;
-import dev.lakestream.internal.store.Storage;
-
 import static dev.lakestream.api.LakestreamException.Kind.INVALID;
 
-/** A warehouse's BookKeeper cluster. Calls block, retry for a while, and are safe from any thread. */
+import dev.lakestream.api.LakestreamException;
+import dev.lakestream.internal.store.Storage;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A warehouse's BookKeeper cluster. Calls block, retry for a while, and are safe from any thread.
+ */
 public interface Ledgers extends AutoCloseable {
   /** For a warehouse whose options name no cluster. */
   Ledgers NONE = new None();

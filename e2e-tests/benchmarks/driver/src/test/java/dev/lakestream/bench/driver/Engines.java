@@ -45,7 +45,12 @@ final class Engines implements AutoCloseable {
     return new Engines(
         "Lakestream",
         settings,
-        Map.of("flink", List.of("flink-connector-lakestream", "materialization-jobs", "lakestream-core/bookkeeper")));
+        Map.of(
+            "flink",
+            List.of(
+                "flink-connector-lakestream",
+                "materialization-jobs",
+                "lakestream-core/bookkeeper")));
   }
 
   WorkerProcess flink() throws IOException {

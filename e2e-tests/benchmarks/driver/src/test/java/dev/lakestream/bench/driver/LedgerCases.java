@@ -1,17 +1,16 @@
 package dev.lakestream.bench.driver;
 
-import java.util.concurrent.atomic.AtomicInteger;
+import dev.lakestream.bench.Calls;
+import dev.lakestream.bench.Digest;
+import dev.lakestream.bench.Target;
 import dev.lakestream.testing.servers.BookKeeperCluster;
-import java.util.concurrent.CompletableFuture;
 import java.nio.file.Files;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
-
-import dev.lakestream.bench.Calls;
-import dev.lakestream.bench.Digest;
-import dev.lakestream.bench.Target;
+import java.util.concurrent.atomic.AtomicInteger;
 
 /** The latency profile, on three bookies beside S3 and Oxia. */
 final class LedgerCases {
@@ -21,7 +20,8 @@ final class LedgerCases {
   private static final double KAFKA_FACTOR = 3;
 
   private interface Body {
-    Result run(Calls.LakestreamFlink flink, Target stream, BookKeeperCluster bookies) throws Exception;
+    Result run(Calls.LakestreamFlink flink, Target stream, BookKeeperCluster bookies)
+        throws Exception;
   }
 
   private LedgerCases() {}
@@ -31,9 +31,15 @@ final class LedgerCases {
         lab,
         (flink, stream, bookies) -> {
           Delays delays =
-              Delays.of(lab.settings, WARM_UP_SECONDS, (records, rate) -> flink.measureAcknowledgements(stream, records, rate));
+              Delays.of(
+                  lab.settings,
+                  WARM_UP_SECONDS,
+                  (records, rate) -> flink.measureAcknowledgements(stream, records, rate));
           return delays.addTo(
-              Result.of("ms at p50", delays.at(50)).toBeBelow("the limit", ACK_LIMIT_MILLIS).withGoal(1), "");
+              Result.of("ms at p50", delays.at(50))
+                  .toBeBelow("the limit", ACK_LIMIT_MILLIS)
+                  .withGoal(1),
+              "");
         });
   }
 
@@ -44,7 +50,8 @@ final class LedgerCases {
             lab,
             (flink, stream, bookies) -> {
               Delays delays = throughFlink(lab, flink, stream);
-              return delays.addTo(Result.of("ms at p99", delays.at(99)).withGoal(1 / KAFKA_FACTOR), "ours_");
+              return delays.addTo(
+                  Result.of("ms at p99", delays.at(99)).withGoal(1 / KAFKA_FACTOR), "ours_");
             });
     if (lab.settings.noKafka) {
       return ours;
@@ -73,21 +80,28 @@ final class LedgerCases {
                     written.set(records);
                     return flink.measureLatencies(stream, records, rate);
                   });
-          Check.equal("The kill's being done", true, killed.isDone() && !killed.isCompletedExceptionally());
+          Check.equal(
+              "The kill's being done", true, killed.isDone() && !killed.isCompletedExceptionally());
           Events.first(written.get()).checkDigest(Digest.WHOLE, flink.read(stream, Digest.WHOLE));
-          return delays.addTo(Result.of("ms at most", delays.at(100)), "").with("records_checked", written.get());
+          return delays
+              .addTo(Result.of("ms at most", delays.at(100)), "")
+              .with("records_checked", written.get());
         });
   }
 
   private static Delays throughFlink(Lab lab, Calls.Flink flink, Target target) throws Exception {
-    return Delays.of(lab.settings, WARM_UP_SECONDS, (records, rate) -> flink.measureLatencies(target, records, rate));
+    return Delays.of(
+        lab.settings,
+        WARM_UP_SECONDS,
+        (records, rate) -> flink.measureLatencies(target, records, rate));
   }
 
   private static Delays onKafka(Lab lab, Map<String, String> settings) throws Exception {
     Stack stack = lab.peer.stack;
     try (Engines engines = stack.engines;
         Dataset topic = stack.create(Stack.PARTITIONS)) {
-      return throughFlink(lab, engines.flink().as(Calls.Flink.class), with(topic.target(), settings));
+      return throughFlink(
+          lab, engines.flink().as(Calls.Flink.class), with(topic.target(), settings));
     }
   }
 

@@ -1,7 +1,6 @@
 package dev.lakestream.bench.driver;
 
 import dev.lakestream.bench.Calls;
-import java.util.Arrays;
 
 /** Lakestream when every request to either store takes 50 ms longer. */
 final class SlowStoreCases {
@@ -38,9 +37,15 @@ final class SlowStoreCases {
     try (Dataset data = stack.create(Stack.PARTITIONS)) {
       Calls.Flink flink = stack.engines.flink().as(Calls.Flink.class);
       Delays delays =
-          Delays.of(lab.settings, WARM_UP_SECONDS, (records, rate) -> flink.measureLatencies(data.target(), records, rate));
+          Delays.of(
+              lab.settings,
+              WARM_UP_SECONDS,
+              (records, rate) -> flink.measureLatencies(data.target(), records, rate));
       return delays.addTo(
-          Result.of("ms at p99", delays.at(99)).toBeBelow("the limit", P99_LIMIT_MILLIS).withGoal(1), "");
+          Result.of("ms at p99", delays.at(99))
+              .toBeBelow("the limit", P99_LIMIT_MILLIS)
+              .withGoal(1),
+          "");
     }
   }
 }

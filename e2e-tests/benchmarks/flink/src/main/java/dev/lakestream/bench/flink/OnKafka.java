@@ -1,8 +1,5 @@
 package dev.lakestream.bench.flink;
 
-import java.util.Properties;
-import org.apache.flink.connector.kafka.source.KafkaSourceBuilder;
-
 import static java.util.Objects.requireNonNull;
 
 import dev.lakestream.bench.Calls;
@@ -14,12 +11,14 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Properties;
 import org.apache.flink.api.connector.sink2.Sink;
 import org.apache.flink.api.connector.source.Source;
 import org.apache.flink.connector.base.DeliveryGuarantee;
 import org.apache.flink.connector.kafka.sink.KafkaRecordSerializationSchema;
 import org.apache.flink.connector.kafka.sink.KafkaSink;
 import org.apache.flink.connector.kafka.source.KafkaSource;
+import org.apache.flink.connector.kafka.source.KafkaSourceBuilder;
 import org.apache.flink.connector.kafka.source.enumerator.initializer.OffsetsInitializer;
 import org.apache.flink.table.api.TableEnvironment;
 import org.apache.flink.table.api.bridge.java.StreamTableEnvironment;
@@ -60,7 +59,9 @@ public final class OnKafka extends FlinkJobs implements Calls.KafkaFlink {
 
   @Override
   Source<byte[], ?, ?> boundedSource(Target topic) {
-    return source(topic, KafkaTuning.consumer(topic)).setBounded(OffsetsInitializer.latest()).build();
+    return source(topic, KafkaTuning.consumer(topic))
+        .setBounded(OffsetsInitializer.latest())
+        .build();
   }
 
   @Override

@@ -1,11 +1,10 @@
 package dev.lakestream.bench.flink;
 
+import dev.lakestream.Lakestream;
+import dev.lakestream.api.Message;
 import dev.lakestream.api.StreamCatalog;
 import dev.lakestream.api.StreamId;
-import dev.lakestream.Lakestream;
 import dev.lakestream.api.StreamWriter;
-import dev.lakestream.api.Message;
-
 import dev.lakestream.bench.Calls;
 import dev.lakestream.bench.Orders;
 import dev.lakestream.bench.Target;
@@ -21,11 +20,9 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import org.apache.flink.api.common.eventtime.WatermarkStrategy;
 import org.apache.flink.api.connector.sink2.Sink;
 import org.apache.flink.api.connector.source.Source;
 import org.apache.flink.connector.base.DeliveryGuarantee;
-import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.streaming.api.functions.sink.v2.DiscardingSink;
 import org.apache.flink.table.api.TableEnvironment;
@@ -93,7 +90,8 @@ public final class OnLakestream extends FlinkJobs implements Calls.LakestreamFli
       for (int number = 0; number < records; number++) {
         int sent = number;
         // A failure shows when the writer is closed.
-        var unused = writer.write(Message.of(sender.map((long) sent))).thenRun(() -> latencies.arrive(sent));
+        var unused =
+            writer.write(Message.of(sender.map((long) sent))).thenRun(() -> latencies.arrive(sent));
       }
     }
     return latencies.millis();

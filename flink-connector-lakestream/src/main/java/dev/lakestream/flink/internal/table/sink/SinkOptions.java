@@ -7,7 +7,6 @@ import dev.lakestream.flink.internal.sink.SinkConfig;
 import dev.lakestream.flink.internal.sink.SinkStreams;
 import dev.lakestream.flink.internal.table.TableBinding;
 import dev.lakestream.internal.catalog.PlannedStreams;
-import dev.lakestream.internal.write.WalWriter;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
