@@ -30,7 +30,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** What the bundles hold. */
 class PackagingIT {
   private static final long MAX_BYTES = 80_000_000;
-  private static final long MAX_MODULE_BYTES = 16_000_000;
+  private static final long MAX_MODULE_BYTES = 24_000_000;
   private static final String SERVICES = "META-INF/services/";
   private static final String SHADED = "dev.lakestream.shaded.";
   private static final String IN_ALL =
@@ -123,25 +123,28 @@ class PackagingIT {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"gcs", "azure"})
-  void aCloudsModuleHoldsOnlyItsOwnNamesAndTheInterfaces(String cloud) throws IOException {
+  @ValueSource(strings = {"gcs", "azure", "bookkeeper"})
+  void aModuleHoldsOnlyItsOwnNamesAndTheInterfaces(String module) throws IOException {
     String allowed =
-        "dev/lakestream/(module|CLOUD|shaded/CLOUD)/.*|META-INF/services/dev.lakestream.shaded.CLOUD.*"
-            + "|lakestream-CLOUD.*\\.properties|META-INF/(MANIFEST.MF|.*(LICENSE|NOTICE).*)";
-    Path module = Bundle.ofModule(cloud);
+        "dev/lakestream/(module|NAME|shaded/NAME)/.*|META-INF/services/dev.lakestream.shaded.NAME.*"
+            + "|lakestream-NAME.*\\.properties|META-INF/(MANIFEST.MF|.*(LICENSE|NOTICE).*)";
+    Path jar = Bundle.ofModule(module);
 
-    assertThat(entries(module))
+    assertThat(entries(jar))
         .contains("dev/lakestream/module/internal/Bucket.class")
-        .filteredOn(name -> !name.matches(allowed.replace("CLOUD", cloud)))
+        .filteredOn(name -> !name.matches(allowed.replace("NAME", module)))
         .isEmpty();
-    assertThat(Files.size(module)).isLessThan(MAX_MODULE_BYTES);
+    assertThat(Files.size(jar)).isLessThan(MAX_MODULE_BYTES);
   }
 
   @ParameterizedTest
   @EnumSource
   void holdsNoPartOfAnOptionalModule(Bundle bundle) throws IOException {
     assertThat(entries(bundle))
-        .noneMatch(name -> name.matches("dev/lakestream/module/.*|.*/com/(azure|google/cloud)/.*"));
+        .noneMatch(
+            name ->
+                name.matches(
+                    "dev/lakestream/module/.*|.*/(com/azure|com/google/cloud|org/apache/(bookkeeper|kafka))/.*"));
   }
 
   @Test

@@ -29,7 +29,7 @@ final class AppendSignals {
 
   // For a log whose last record came through a ledger. Nothing is gathered for it.
   private static final long HURRIED_PAUSE_AFTER_SIGNAL_MILLIS = 1;
-  private static final long HURRIED_PAUSE_AFTER_RECORDS_MILLIS = Long.getLong("x.after", 20);
+  private static final long HURRIED_PAUSE_AFTER_RECORDS_MILLIS = 200;
 
   private final Storage storage;
   private final Semaphore news = new Semaphore(0);

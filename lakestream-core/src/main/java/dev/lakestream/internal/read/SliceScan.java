@@ -187,7 +187,7 @@ final class SliceScan<B> {
       CompactedRange range = record.compacted() == null ? null : record.compacted().range();
       // A deleted range proves the trim, even to a reader that is given an old trim mark.
       long known = range != null && range.isDeleted() ? range.endOffset() : 0;
-      if (segment.from == pageStart || known > 0) {
+      if (known > 0 || (segment.from == pageStart && trims.takeCheckAt(record))) {
         segment.firstOffset = shared.storage().async(() -> trims.fetchFirstOffset(known));
       }
       planned.add(segment);
@@ -275,6 +275,7 @@ final class SliceScan<B> {
   /** Frees all but the {@link #head()}, which may be costly to open again. */
   void releaseAhead() {
     behind = true;
+    trims.forgetChecks();
     if (look != null) {
       look.cancel(false);
       look = null;

@@ -2,14 +2,51 @@ package dev.lakestream.internal.read;
 
 import static dev.lakestream.api.LakestreamException.Kind.DATA_LOSS;
 
+import dev.lakestream.internal.log.IndexRecord;
 import dev.lakestream.internal.log.TrimMarks;
 import dev.lakestream.internal.store.Storage;
+import dev.lakestream.internal.store.ledger.LedgerObject;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Applies a {@link TrimPolicy} to one slice. */
-record TrimGuard(Storage storage, LogSlice slice, TrimPolicy policy, ScanListener listener) {
+final class TrimGuard {
   private static final Logger LOG = LoggerFactory.getLogger(TrimGuard.class);
+  private static final long LEDGER_CHECK_MILLIS = 1000;
+
+  private final Storage storage;
+  private final LogSlice slice;
+  private final TrimPolicy policy;
+  private final ScanListener listener;
+  private long nextLedgerCheckMillis;
+
+  TrimGuard(Storage storage, LogSlice slice, TrimPolicy policy, ScanListener listener) {
+    this.storage = storage;
+    this.slice = slice;
+    this.policy = policy;
+    this.listener = listener;
+  }
+
+  /**
+   * Whether the page of the index that starts with this record needs a look at the trim mark. If
+   * so, the caller must look. The tail of a log on ledgers has hundreds of pages a second.
+   */
+  boolean takeCheckAt(IndexRecord first) {
+    if (LedgerObject.at(first.location()).isEmpty()) {
+      return true;
+    }
+    long now = storage.now();
+    if (now < nextLedgerCheckMillis) {
+      return false;
+    }
+    nextLedgerCheckMillis = now + LEDGER_CHECK_MILLIS;
+    return true;
+  }
+
+  /** For a scan that gives up its plan, and with it any look that it has not acted on. */
+  void forgetChecks() {
+    nextLedgerCheckMillis = 0;
+  }
 
   /** The first offset that the scan may read. Safe from any thread. */
   long fetchFirstOffset(long knownStart) {

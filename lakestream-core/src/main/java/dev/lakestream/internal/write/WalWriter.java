@@ -31,8 +31,7 @@ import org.jspecify.annotations.Nullable;
 /** Batches records into WAL objects, with several uploads in flight. Safe from any thread. */
 public final class WalWriter implements RecordWriter {
   private static final Duration COST_FLUSH_INTERVAL = Duration.ofMillis(250);
-  private static final Duration LATENCY_FLUSH_INTERVAL =
-      Duration.ofMillis(Long.getLong("x.flush", 2));
+  private static final Duration LATENCY_FLUSH_INTERVAL = Duration.ofMillis(5);
 
   private static final int MAX_OBJECTS_IN_FLIGHT = 4;
   private static final long MAX_BYTES_IN_FLIGHT =

@@ -92,7 +92,7 @@ public final class WriteChain {
     // Fails if the stream was dropped, which leaves no receipt.
     streams.load(stream);
     throw CORRUPT.error(
-        "Cannot go on writing to stream %s: write %d of '%s' was decided, but has no receipt. Either abort_staging gave it up, or an older release finished it. Drop the stream and write it again.",
+        "Cannot go on writing to stream %s: write %d of '%s' was decided, but has no receipt. Probably abort_staging gave it up. Drop the stream and write it again.",
         stream.id(), epoch, name);
   }
 

@@ -33,6 +33,8 @@ public final class Provider implements Bookies.Connector {
     ClientConfiguration configuration = new ClientConfiguration();
     configuration.setMetadataServiceUri(settings.uri());
     configuration.setFirstSpeculativeReadTimeout(SPECULATIVE_READ_MILLIS);
+    // It costs both ends less than the default protocol, which wraps each entry in Protobuf.
+    configuration.setUseV2WireProtocol(true);
     if (settings.tls()) {
       configuration.setTLSProviderFactoryClass(JdkTls.class.getName());
     }

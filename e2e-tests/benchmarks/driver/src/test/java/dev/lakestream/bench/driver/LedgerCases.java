@@ -15,7 +15,8 @@ import java.util.concurrent.atomic.AtomicInteger;
 /** The latency profile, on three bookies beside S3 and Oxia. */
 final class LedgerCases {
   // Five JVMs compile their hot code on the same cores.
-  private static final int WARM_UP_SECONDS = Integer.getInteger("x.warm", 60);
+  private static final int WARM_UP_SECONDS = 120;
+  private static final int KILL_WARM_UP_SECONDS = 20;
   private static final double ACK_LIMIT_MILLIS = 10;
   private static final double KAFKA_FACTOR = 3;
 
@@ -43,7 +44,7 @@ final class LedgerCases {
         });
   }
 
-  /** Kafka runs with its clients' defaults, and again with a producer that does not linger. */
+  /** Kafka's clients have their defaults, so its producer lingers as long as our writer. */
   static Result endToEnd(Lab lab) throws Exception {
     Result ours =
         onLedgers(
@@ -56,9 +57,8 @@ final class LedgerCases {
     if (lab.settings.noKafka) {
       return ours;
     }
-    Delays peer = onKafka(lab, Map.of());
-    Result compared = peer.addTo(ours.toBeBelow("Kafka", peer.at(99)), "peer_");
-    return onKafka(lab, Map.of("linger.ms", "0")).addTo(compared, "peer_no_linger_");
+    Delays peer = onKafka(lab);
+    return peer.addTo(ours.toBeBelow("Kafka", peer.at(99)), "peer_");
   }
 
   /** Kills a bookie that is being written to, halfway through the measured records. */
@@ -66,7 +66,7 @@ final class LedgerCases {
     return onLedgers(
         lab,
         (flink, stream, bookies) -> {
-          long seconds = WARM_UP_SECONDS + lab.settings.scaled(30, 2) / 2;
+          long seconds = KILL_WARM_UP_SECONDS + lab.settings.scaled(30, 2) / 2;
           CompletableFuture<Void> killed =
               CompletableFuture.runAsync(
                   () -> bookies.kill(bookies.lastWrittenTo()),
@@ -75,7 +75,7 @@ final class LedgerCases {
           Delays delays =
               Delays.of(
                   lab.settings,
-                  WARM_UP_SECONDS,
+                  KILL_WARM_UP_SECONDS,
                   (records, rate) -> {
                     written.set(records);
                     return flink.measureLatencies(stream, records, rate);
@@ -96,12 +96,11 @@ final class LedgerCases {
         (records, rate) -> flink.measureLatencies(target, records, rate));
   }
 
-  private static Delays onKafka(Lab lab, Map<String, String> settings) throws Exception {
+  private static Delays onKafka(Lab lab) throws Exception {
     Stack stack = lab.peer.stack;
     try (Engines engines = stack.engines;
         Dataset topic = stack.create(Stack.PARTITIONS)) {
-      return throughFlink(
-          lab, engines.flink().as(Calls.Flink.class), with(topic.target(), settings));
+      return throughFlink(lab, engines.flink().as(Calls.Flink.class), topic.target());
     }
   }
 

@@ -50,7 +50,7 @@ public final class SinkOptions {
           .durationType()
           .noDefaultValue()
           .withDescription(
-              "How long an at-least-once writer may hold a record before it uploads it. The default is 250 ms, or 2 ms while the stream's `wal.profile` is `latency`.");
+              "How long an at-least-once writer may hold a record before it uploads it. The default is 250 ms, or 5 ms while the stream's `wal.profile` is `latency`.");
 
   private static final ConfigOption<Integer> BUFFER_ROWS =
       ConfigOptions.key("sink.buffer-flush.max-rows")
