@@ -27,7 +27,8 @@ class BundleIT {
               SHADED
                   + "org/apache/kafka/common/security/oauthbearer/internals/secured/ConfigurationUtils.class");
       assertThat(new String(jar.getInputStream(oauth).readAllBytes(), ISO_8859_1))
-          .containsPattern("[^.]org\\.apache\\.kafka\\.sasl\\.oauthbearer\\.allowed\\.urls");
+          .contains("org.apache.kafka.sasl.oauthbearer.allowed.urls")
+          .doesNotContain("mirror.org.apache.kafka.sasl");
     }
   }
 }

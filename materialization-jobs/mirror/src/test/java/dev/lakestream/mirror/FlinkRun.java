@@ -30,7 +30,7 @@ final class FlinkRun implements AutoCloseable {
       System.getProperty("jar.prefix") + (HAS_BUNDLE ? "-bundle.jar" : ".jar");
 
   private static final String OF_FLINK =
-      ".*/(org/apache/(flink|commons)|org/slf4j|org/objenesis|org/javassist|com/esotericsoftware"
+      ".*/(org/apache/(flink|commons)|org/slf4j|org/snakeyaml|org/objenesis|org/javassist|com/esotericsoftware"
           + "|org/lz4|org/xerial/snappy|commons-(cli|io|collections))/.*";
 
   private final Process process;

@@ -209,7 +209,7 @@ class RealBookiesTest {
   }
 
   @Test
-  void tlsReachesABookieThatDemandsItWithTheJvmsCertificates(@TempDir Path data) throws Exception {
+  void tlsReachesOnlyABookieThatTheJvmTrusts(@TempDir Path data) throws Exception {
     Path keys = data.resolve("keys.p12");
     Path password = Files.writeString(data.resolve("password"), "password");
     List<String> keytool =
@@ -237,7 +237,6 @@ class RealBookiesTest {
               store + "PasswordPath",
               password.toString()));
     }
-    tls.put("onlySecureClientsAllowed", "true");
     char[] secret = Files.readString(password).toCharArray();
     KeyStore store = KeyStore.getInstance(keys.toFile(), secret);
     KeyManagerFactory own = KeyManagerFactory.getInstance("PKIX");
@@ -246,17 +245,19 @@ class RealBookiesTest {
     trusted.init(store);
     SSLContext context = SSLContext.getInstance("TLS");
     context.init(own.getKeyManagers(), trusted.getTrustManagers(), null);
+    SSLContext distrustful = SSLContext.getDefault();
     SSLContext.setDefault(context);
 
     try (BookKeeperCluster secure =
             new BookKeeperCluster(data, 1, BookKeeperCluster.QUICK_START, tls);
         Bookies with = new Provider().connect(new Bookies.Settings(secure.uri(), 1, 1, true));
-        Bookies without = new Provider().connect(new Bookies.Settings(secure.uri(), 1, 1, false))) {
+        Bookies later = new Provider().connect(new Bookies.Settings(secure.uri(), 1, 1, true))) {
       Bookies.Ledger ledger = with.create("token");
       ledger.append(new byte[] {7}, 1);
 
       assertThat(with.read(ledger.id(), "token", 0, 0)).containsExactly(7);
-      assertThatThrownBy(() -> without.read(ledger.id(), "token", 0, 0))
+      SSLContext.setDefault(distrustful);
+      assertThatThrownBy(() -> later.read(ledger.id(), "token", 0, 0))
           .isInstanceOf(ModuleException.class);
     }
   }

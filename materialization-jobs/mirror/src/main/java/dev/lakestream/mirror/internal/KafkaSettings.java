@@ -1,22 +1,19 @@
 package dev.lakestream.mirror.internal;
 
 import static dev.lakestream.api.LakestreamException.Kind.INVALID;
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import java.io.IOException;
-import java.io.InputStreamReader;
 import java.io.Serializable;
+import java.io.StringReader;
 import java.nio.charset.CharacterCodingException;
-import java.nio.charset.Charset;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.Properties;
 import java.util.TreeMap;
 import java.util.regex.Pattern;
-import org.apache.commons.io.ByteOrderMark;
-import org.apache.commons.io.input.BOMInputStream;
 import org.apache.kafka.clients.admin.AdminClientConfig;
 import org.apache.kafka.clients.consumer.ConsumerConfig;
 import org.jspecify.annotations.Nullable;
@@ -82,14 +79,9 @@ public final class KafkaSettings implements Serializable {
   }
 
   private static Properties read(Path file) {
-    try (BOMInputStream bytes =
-        BOMInputStream.builder()
-            .setPath(file)
-            .setByteOrderMarks(ByteOrderMark.UTF_8, ByteOrderMark.UTF_16LE, ByteOrderMark.UTF_16BE)
-            .get()) {
-      Charset charset = bytes.hasBOM() ? Charset.forName(bytes.getBOMCharsetName()) : UTF_8;
+    try {
       Properties properties = new Properties();
-      properties.load(new InputStreamReader(bytes, charset.newDecoder()));
+      properties.load(new StringReader(Files.readString(file).replace("\uFEFF", "")));
       return properties;
     } catch (CharacterCodingException e) {
       throw INVALID.error("Cannot read --kafka-config %s: it is not UTF-8. Save it as that.", file);
@@ -108,6 +100,11 @@ public final class KafkaSettings implements Serializable {
       throw INVALID.error(
           "Cannot use the Kafka setting %s: an exact copy needs it to be %s. Remove it.",
           key, fixed);
+    }
+    if (value.matches("\".*\"|'.*'")) {
+      throw INVALID.error(
+          "Cannot use the Kafka setting %s: Kafka would take its quotes for a part of the value. Remove them, or give the value as ${env:NAME}.",
+          key);
     }
     if (REFUSED.matcher(key).matches()) {
       throw INVALID.error(

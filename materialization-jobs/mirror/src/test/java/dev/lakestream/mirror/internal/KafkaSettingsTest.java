@@ -7,15 +7,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.io.IOException;
-import java.nio.charset.Charset;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
 
 class KafkaSettingsTest {
   @TempDir Path folder;
@@ -24,12 +21,11 @@ class KafkaSettingsTest {
     return KafkaSettings.of("127.0.0.1:1", null, List.of(pairs)).resolve();
   }
 
-  @ParameterizedTest
-  @ValueSource(strings = {"UTF-8", "UTF-16LE", "UTF-16BE"})
-  void aFileFromWindowsGivesTheCleanResult(String charset) throws IOException {
+  @Test
+  void aFileFromWindowsGivesTheCleanResult() throws IOException {
     String text =
         "\uFEFFbootstrap.servers = a:1 \r\n\r\n# Zoë's\r\nclient.id=Zo\\\r\n  ë\r\nclient.rack=r";
-    Path file = Files.writeString(folder.resolve("file"), text, Charset.forName(charset));
+    Path file = Files.writeString(folder.resolve("file"), text);
 
     assertThat(KafkaSettings.of(null, file, List.of("client.rack=s")).resolve().toMap())
         .containsAllEntriesOf(
@@ -40,6 +36,9 @@ class KafkaSettingsTest {
   void aFileThatCouldBeMisreadIsRefusedWithoutShowingIt() throws IOException {
     Path file = Files.writeString(folder.resolve("file"), "ssl.key.password=Zoë!", ISO_8859_1);
     assertFails(INVALID, () -> KafkaSettings.of("a:1", file, List.of()), "not UTF-8");
+
+    Files.writeString(file, "ssl.key.password=\"hunter2\"");
+    assertFails(INVALID, () -> KafkaSettings.of("a:1", file, List.of()), "its quotes");
 
     Files.writeString(file, "sasl.jaas.config=Module required\n hunter2;");
     assertThatThrownBy(() -> KafkaSettings.of("a:1", file, List.of()))
