@@ -19,6 +19,7 @@ class ArchitectureTest {
   @Test
   void packagesDependOneWay() {
     slices().matching("dev.lakestream.internal.(*)..").should().beFreeOfCycles().check(CORE);
+    slices().matching("dev.lakestream.internal.read.(*)").should().beFreeOfCycles().check(CORE);
   }
 
   @Test
@@ -37,7 +38,8 @@ class ArchitectureTest {
   void readersAndWritersKnowNothingOfCompactionOrTables() {
     noClasses()
         .that()
-        .resideInAnyPackage("..internal.read", "..internal.write", "..internal.log")
+        .resideInAnyPackage(
+            "..internal.read..", "..internal.write", "..internal.transaction", "..internal.log")
         .should()
         .dependOnClassesThat()
         .resideInAnyPackage(

@@ -30,6 +30,7 @@ public final class LakestreamSink<T> extends RecordSink<T> {
     super(config, encoding);
   }
 
+  /** Starts a sink of elements of type {@code T}. */
   public static <T> LakestreamSinkBuilder<T> builder() {
     return new LakestreamSinkBuilder<>();
   }

@@ -39,6 +39,7 @@ public final class LakestreamSinkBuilder<T> {
 
   LakestreamSinkBuilder() {}
 
+  /** Sets the catalog option {@code warehouse}: a folder, or an address in a bucket. */
   public LakestreamSinkBuilder<T> setWarehouse(String location) {
     return setOption(WarehouseConfig.WAREHOUSE, location);
   }
@@ -102,7 +103,7 @@ public final class LakestreamSinkBuilder<T> {
   }
 
   /**
-   * How long an at-least-once writer may hold a record before it uploads it. Default: 250 ms, or 2
+   * How long an at-least-once writer may hold a record before it uploads it. Default: 250 ms, or 5
    * ms while the stream's {@code wal.profile} is {@code latency}.
    */
   public LakestreamSinkBuilder<T> setFlushInterval(Duration interval) {

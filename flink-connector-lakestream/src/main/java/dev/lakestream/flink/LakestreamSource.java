@@ -24,6 +24,7 @@ public final class LakestreamSource<T> extends ScanSource<T> {
     super(settings, new RecordReading<>(deserializer));
   }
 
+  /** Starts a source of elements of type {@code T}. */
   public static <T> LakestreamSourceBuilder<T> builder() {
     return new LakestreamSourceBuilder<>();
   }

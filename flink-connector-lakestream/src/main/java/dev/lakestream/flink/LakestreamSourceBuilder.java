@@ -42,6 +42,7 @@ public final class LakestreamSourceBuilder<T> {
 
   LakestreamSourceBuilder() {}
 
+  /** Sets the catalog option {@code warehouse}: a folder, or an address in a bucket. */
   public LakestreamSourceBuilder<T> setWarehouse(String location) {
     return setOption(WarehouseConfig.WAREHOUSE, location);
   }
@@ -51,6 +52,7 @@ public final class LakestreamSourceBuilder<T> {
     return setOptions(Map.of(key, value));
   }
 
+  /** Sets these catalog options, and keeps the others. */
   public LakestreamSourceBuilder<T> setOptions(Map<String, String> catalogOptions) {
     options.putAll(catalogOptions);
     return this;
@@ -61,6 +63,7 @@ public final class LakestreamSourceBuilder<T> {
     return setStreams(List.of(names));
   }
 
+  /** As {@link #setStreams(String...)}. */
   public LakestreamSourceBuilder<T> setStreams(List<String> names) {
     streams = List.copyOf(names);
     return this;
@@ -102,6 +105,7 @@ public final class LakestreamSourceBuilder<T> {
     return this;
   }
 
+  /** Makes the elements from whole records. */
   public LakestreamSourceBuilder<T> setDeserializer(RecordDeserializer<T> recordDeserializer) {
     deserializer = recordDeserializer;
     return this;

@@ -12,8 +12,11 @@ import java.util.Map;
 public final class OffsetsInitializer {
   /** What a cursor stands for in a partition that does not have it, as Kafka's reset strategy. */
   public enum MissingCursor {
+    /** As {@link #earliest()}. */
     EARLIEST,
+    /** As {@link #latest()}. */
     LATEST,
+    /** The job fails. */
     FAIL
   }
 

@@ -10,6 +10,7 @@ import org.jspecify.annotations.Nullable;
 /** A record header. A record may repeat a header's key; order is kept. The value is not copied. */
 @SuppressWarnings("ArrayRecordComponent")
 public record Header(String key, byte @Nullable [] value) implements Serializable {
+  /** Refuses a null key. */
   public Header {
     requireNonNull(key, "A header needs a key");
   }

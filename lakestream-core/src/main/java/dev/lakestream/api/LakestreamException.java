@@ -44,6 +44,7 @@ public final class LakestreamException extends RuntimeException {
     this.kind = kind;
   }
 
+  /** What went wrong, and so what may help. */
   public Kind kind() {
     return kind;
   }

@@ -30,5 +30,6 @@ public interface Log {
   /** The acknowledged position of each cursor, by name. */
   Map<String, Long> listCursors();
 
+  /** Forgets the cursor's position. */
   void deleteCursor(String name);
 }

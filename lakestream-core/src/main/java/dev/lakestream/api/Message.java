@@ -36,6 +36,7 @@ public final class Message {
     return new Message(key, value, List.of(), OptionalLong.empty(), OptionalInt.empty());
   }
 
+  /** A copy with these headers in place of its own. */
   public Message withHeaders(List<Header> newHeaders) {
     return new Message(key, value, List.copyOf(newHeaders), timestampMillis, partition);
   }
@@ -54,22 +55,27 @@ public final class Message {
     return new Message(key, value, headers, timestampMillis, OptionalInt.of(index));
   }
 
+  /** The array that was given, or null. */
   public byte @Nullable [] key() {
     return key;
   }
 
+  /** The array that was given; null for a tombstone. */
   public byte @Nullable [] value() {
     return value;
   }
 
+  /** In order. */
   public List<Header> headers() {
     return headers;
   }
 
+  /** Milliseconds since 1970, if a time was given. */
   public OptionalLong timestampMillis() {
     return timestampMillis;
   }
 
+  /** The partition, if one was given. */
   public OptionalInt partition() {
     return partition;
   }

@@ -5,15 +5,22 @@ import java.util.Map;
 
 /** The namespaces and streams of one warehouse. Safe from any thread. */
 public interface StreamCatalog extends AutoCloseable {
-  /** Properties are notes for people and tools; none has an effect. */
+  /**
+   * The properties {@code wal.profile} and {@code copy.*} are defaults for its streams. Any others
+   * are only notes.
+   */
   void createNamespace(String namespace, Map<String, String> properties);
 
+  /** Their names, the default namespace among them. */
   List<String> listNamespaces();
 
+  /** Whether there is a namespace of exactly that name. */
   boolean namespaceExists(String namespace);
 
+  /** Fails as {@code NOT_FOUND} if there is no such namespace. */
   Map<String, String> loadNamespaceProperties(String namespace);
 
+  /** Sets these properties, and removes all others. */
   void replaceNamespaceProperties(String namespace, Map<String, String> properties);
 
   /** Drops a namespace that holds no stream. */
@@ -28,10 +35,13 @@ public interface StreamCatalog extends AutoCloseable {
    */
   StreamMetadata createStream(StreamId stream, String columns, Map<String, String> options);
 
+  /** The streams of one namespace. */
   List<StreamId> listStreams(String namespace);
 
+  /** Whether there is a stream of exactly that name. */
   boolean streamExists(StreamId stream);
 
+  /** Fails as {@code NOT_FOUND} if there is no such stream. */
   StreamMetadata loadStream(StreamId stream);
 
   /**
@@ -43,6 +53,7 @@ public interface StreamCatalog extends AutoCloseable {
   /** Drops a stream and its table. Its writers fail from then on, and its name is free. */
   void dropStream(StreamId stream);
 
+  /** Opens a writer for the partitions and columns that the stream has now. */
   StreamWriter openWriter(StreamId stream);
 
   /** Reads every partition from its first offset. */
@@ -51,6 +62,7 @@ public interface StreamCatalog extends AutoCloseable {
   /** Reads the partitions that the map names, each from the offset that it gives. */
   StreamReader openReader(StreamId stream, Map<Integer, Long> startOffsets);
 
+  /** One partition, counted from 0. */
   Log log(StreamId stream, int partition);
 
   /** Also flushes and closes any writer that is still open. Its readers stop working. */

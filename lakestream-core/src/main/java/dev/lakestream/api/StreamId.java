@@ -20,6 +20,7 @@ public record StreamId(String namespace, String name) implements Serializable {
   private static final Pattern NAMESPACE = Pattern.compile("[\\p{L}\\p{M}\\p{N}_-]" + LENGTH);
   private static final Pattern NAME = Pattern.compile("(?!\\.+$)[\\p{L}\\p{M}\\p{N}_.-]" + LENGTH);
 
+  /** Refuses a name that is not allowed. */
   public StreamId {
     if (!NAMESPACE.matcher(namespace).matches()) {
       throw INVALID.error(

@@ -5,8 +5,10 @@ import java.util.Optional;
 
 /** A stream as it was when it was loaded. */
 public interface StreamMetadata {
+  /** Its name. */
   StreamId id();
 
+  /** Partitions are numbered from 0 up to below this. */
   int partitionCount();
 
   /** As a SQL column list. */

@@ -11,9 +11,9 @@ import java.util.concurrent.CompletableFuture;
  */
 public interface StreamWriter extends AutoCloseable {
   /**
-   * Buffers the message, blocking while too many uploads are in flight. The future completes within
-   * about 250 ms, when the record is durable and visible. Callbacks run on a thread of this
-   * writer's own.
+   * Buffers the message, blocking while too many uploads are in flight. The future completes after
+   * the next flush, which is within 250 ms, or 5 ms on the latency profile, when the record is
+   * durable and visible. Callbacks run on a thread of this writer's own.
    */
   CompletableFuture<Position> write(Message message);
 

@@ -5,7 +5,7 @@ import static dev.lakestream.api.LakestreamException.Kind.INVALID;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lakestream.internal.catalog.StreamDescriptor;
-import dev.lakestream.internal.read.Offsets;
+import dev.lakestream.internal.read.plan.Offsets;
 import dev.lakestream.internal.write.RecordWriter;
 import dev.lakestream.internal.write.WalWriter;
 import dev.lakestream.testing.TestWarehouse;

@@ -1,11 +1,11 @@
 package dev.lakestream.testing;
 
 import dev.lakestream.internal.catalog.StreamDescriptor;
-import dev.lakestream.internal.read.Fetched;
 import dev.lakestream.internal.read.LogSlice;
 import dev.lakestream.internal.read.ScanListener;
-import dev.lakestream.internal.read.StreamScanner;
 import dev.lakestream.internal.read.TrimPolicy;
+import dev.lakestream.internal.read.scan.Fetched;
+import dev.lakestream.internal.read.scan.StreamScanner;
 import dev.lakestream.internal.store.Storage;
 import dev.lakestream.internal.vector.RecordBatch;
 import dev.lakestream.internal.vector.StructVector;

@@ -11,12 +11,12 @@ import dev.lakestream.internal.facade.WarehouseCatalog;
 import dev.lakestream.internal.iceberg.IcebergCatalogs;
 import dev.lakestream.internal.log.IndexRecord;
 import dev.lakestream.internal.log.LogIndex;
-import dev.lakestream.internal.read.Fetched;
 import dev.lakestream.internal.read.LogSlice;
-import dev.lakestream.internal.read.RowBatch;
 import dev.lakestream.internal.read.ScanListener;
-import dev.lakestream.internal.read.StreamScanner;
 import dev.lakestream.internal.read.TrimPolicy;
+import dev.lakestream.internal.read.decode.RowBatch;
+import dev.lakestream.internal.read.scan.Fetched;
+import dev.lakestream.internal.read.scan.StreamScanner;
 import dev.lakestream.internal.registry.SchemaRegistry;
 import dev.lakestream.internal.schema.Column;
 import dev.lakestream.internal.store.MetadataStore;
@@ -80,6 +80,21 @@ public final class TestWarehouse implements AutoCloseable {
   /** On another object store, which it closes, and any Iceberg catalog. */
   public TestWarehouse(Path folder, ObjectStore objects, Map<String, String> icebergProperties) {
     this(folder, objects, icebergProperties, SchemaRegistry.NONE);
+  }
+
+  /** One whose Iceberg tables, which keep absolute paths, can be opened in any other folder. */
+  public static TestWarehouse movable(Path folder, SchemaRegistry registry) {
+    String root = "file:///warehouse";
+    ObjectStore objects =
+        new ForwardingObjectStore(new LocalObjectStore(folder)) {
+          @Override
+          public String uri(String key) {
+            return key.isEmpty() ? root : root + "/" + key;
+          }
+        };
+    Map<String, String> catalog =
+        IcebergCatalogs.properties(root, folder.resolve("iceberg.db"), Map.of(), Map.of());
+    return new TestWarehouse(folder, objects, catalog, registry);
   }
 
   private TestWarehouse(

@@ -7,7 +7,11 @@ import dev.lakestream.internal.clean.Cleaner;
 import dev.lakestream.internal.warehouse.Warehouse;
 import dev.lakestream.internal.warehouse.WarehouseArguments;
 import dev.lakestream.internal.warehouse.WarehouseConfig;
+import dev.lakestream.materialize.internal.ProgressPrinter;
+import dev.lakestream.materialize.internal.Topology;
 import dev.lakestream.materialize.internal.copy.CopyFile;
+import dev.lakestream.materialize.internal.copy.operator.CopyOperator;
+import dev.lakestream.materialize.internal.run.Scope;
 import java.io.PrintStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -80,6 +84,8 @@ public final class MaterializeJob {
       usageHelp = true,
       description = "Show this help.")
   private boolean help;
+
+  private MaterializeJob() {}
 
   /** The entry point for {@code flink run}, which turns an exception into its exit code. */
   public static void main(String[] args) throws Exception {

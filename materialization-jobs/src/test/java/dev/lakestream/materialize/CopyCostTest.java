@@ -19,6 +19,7 @@ import dev.lakestream.internal.warehouse.WarehouseConfig;
 import dev.lakestream.materialize.copies.IcebergRows;
 import dev.lakestream.testing.StubRegistry;
 import dev.lakestream.testing.UrsaCluster;
+import dev.lakestream.testing.servers.FaultyHttpProxy;
 import dev.lakestream.testing.servers.FaultyS3Proxy;
 import dev.lakestream.testing.servers.S3Server;
 import java.io.PrintStream;
@@ -145,7 +146,7 @@ class CopyCostTest extends JobTest {
             cluster.cancelJobs();
           });
       assertThat(proxy.requests())
-          .extracting(FaultyS3Proxy.Request::method)
+          .extracting(FaultyHttpProxy.Request::method)
           .isNotEmpty()
           .isSubsetOf("GET", "HEAD");
 

@@ -72,7 +72,12 @@ public final class LakestreamCatalog extends NamespaceCatalog
   }
 
   @Override
-  public StreamTable createTable(Identifier table, TableInfo definition)
+  public Table createTable(Identifier table, TableInfo definition)
+      throws TableAlreadyExistsException, NoSuchNamespaceException {
+    return create(table, definition);
+  }
+
+  private StreamTable create(Identifier table, TableInfo definition)
       throws TableAlreadyExistsException, NoSuchNamespaceException {
     StreamId id = new StreamId(existing(table.namespace()), table.name());
     try {
@@ -90,7 +95,7 @@ public final class LakestreamCatalog extends NamespaceCatalog
   @Override
   public StagedTable stageCreate(Identifier table, TableInfo definition)
       throws TableAlreadyExistsException, NoSuchNamespaceException {
-    return new CreatedTable(createTable(table, definition));
+    return new CreatedTable(create(table, definition));
   }
 
   // Were it not refused here, Spark would drop the stream and create another.

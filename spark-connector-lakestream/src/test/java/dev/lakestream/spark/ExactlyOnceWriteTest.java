@@ -10,9 +10,9 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.lakestream.api.StreamId;
 import dev.lakestream.internal.store.Storage;
+import dev.lakestream.internal.transaction.Transactions;
 import dev.lakestream.internal.warehouse.Warehouse;
 import dev.lakestream.internal.warehouse.WarehouseConfig;
-import dev.lakestream.internal.write.Transactions;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.DriverManager;

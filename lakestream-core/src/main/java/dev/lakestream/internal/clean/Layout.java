@@ -7,7 +7,7 @@ import dev.lakestream.internal.journal.Journal;
 import dev.lakestream.internal.store.ObjectStore.Listed;
 import dev.lakestream.internal.store.Storage;
 import dev.lakestream.internal.table.TableRole;
-import dev.lakestream.internal.write.WriteRemains;
+import dev.lakestream.internal.transaction.WriteRemains;
 import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;

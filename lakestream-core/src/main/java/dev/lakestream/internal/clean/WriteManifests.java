@@ -2,7 +2,7 @@ package dev.lakestream.internal.clean;
 
 import dev.lakestream.internal.catalog.Streams;
 import dev.lakestream.internal.store.ObjectStore.Listed;
-import dev.lakestream.internal.write.WriteRemains;
+import dev.lakestream.internal.transaction.WriteRemains;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;

@@ -10,7 +10,7 @@ import dev.lakestream.internal.journal.Removal;
 import dev.lakestream.internal.journal.Removals;
 import dev.lakestream.internal.log.CompactedRange;
 import dev.lakestream.internal.parquet.ParquetObject;
-import dev.lakestream.internal.read.Offsets;
+import dev.lakestream.internal.read.plan.Offsets;
 import dev.lakestream.internal.store.Storage;
 import java.util.Collection;
 import java.util.Comparator;

@@ -13,7 +13,7 @@ import dev.lakestream.internal.log.IndexRecord;
 import dev.lakestream.internal.log.LogIndex;
 import dev.lakestream.internal.log.LogRef;
 import dev.lakestream.internal.log.TrimMarks;
-import dev.lakestream.internal.read.Offsets;
+import dev.lakestream.internal.read.plan.Offsets;
 import dev.lakestream.internal.store.Storage;
 import java.time.Duration;
 import java.util.ArrayList;

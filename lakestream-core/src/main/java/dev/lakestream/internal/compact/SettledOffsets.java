@@ -9,7 +9,7 @@ import dev.lakestream.internal.store.Documents;
 import dev.lakestream.internal.store.Key;
 import dev.lakestream.internal.store.MetadataStore;
 import dev.lakestream.internal.store.Storage;
-import dev.lakestream.internal.write.StagingFloors;
+import dev.lakestream.internal.transaction.StagingFloors;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;

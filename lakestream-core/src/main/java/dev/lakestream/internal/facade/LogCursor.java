@@ -7,7 +7,7 @@ import dev.lakestream.api.StreamRecord;
 import dev.lakestream.internal.catalog.StreamDescriptor;
 import dev.lakestream.internal.log.Cursors;
 import dev.lakestream.internal.log.LogRef;
-import dev.lakestream.internal.read.Offsets;
+import dev.lakestream.internal.read.plan.Offsets;
 import dev.lakestream.internal.store.Storage;
 import java.time.Duration;
 import java.util.ArrayDeque;

@@ -8,7 +8,7 @@ import dev.lakestream.api.StreamReader;
 import dev.lakestream.api.StreamWriter;
 import dev.lakestream.internal.catalog.StreamDescriptor;
 import dev.lakestream.internal.catalog.StreamSpec;
-import dev.lakestream.internal.read.Offsets;
+import dev.lakestream.internal.read.plan.Offsets;
 import dev.lakestream.internal.schema.Column;
 import dev.lakestream.internal.warehouse.Warehouse;
 import java.util.Iterator;

@@ -5,7 +5,7 @@ import static dev.lakestream.api.LakestreamException.Kind.NOT_FOUND;
 
 import dev.lakestream.internal.operate.StagingTable.Staged;
 import dev.lakestream.internal.option.Option;
-import dev.lakestream.internal.write.StagedWork;
+import dev.lakestream.internal.transaction.StagedWork;
 import java.time.Duration;
 import java.util.List;
 import java.util.Locale;

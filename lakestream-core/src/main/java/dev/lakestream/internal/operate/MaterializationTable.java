@@ -12,7 +12,7 @@ import dev.lakestream.internal.copy.CopyOptions;
 import dev.lakestream.internal.copy.CopyPolicy;
 import dev.lakestream.internal.journal.Journal;
 import dev.lakestream.internal.journal.JournalEntry;
-import dev.lakestream.internal.read.Offsets;
+import dev.lakestream.internal.read.plan.Offsets;
 import dev.lakestream.internal.store.Storage;
 import dev.lakestream.internal.table.LakeTable;
 import dev.lakestream.internal.table.TableFormat;

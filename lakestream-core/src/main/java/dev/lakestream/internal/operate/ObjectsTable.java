@@ -10,7 +10,7 @@ import dev.lakestream.internal.log.LogRef;
 import dev.lakestream.internal.log.WalExtras;
 import dev.lakestream.internal.log.WalSection;
 import dev.lakestream.internal.parquet.ParquetObject;
-import dev.lakestream.internal.read.UrsaFile;
+import dev.lakestream.internal.read.decode.UrsaFile;
 import dev.lakestream.internal.store.ObjectStore;
 import dev.lakestream.internal.store.Storage;
 import java.util.ArrayList;

@@ -2,8 +2,8 @@ package dev.lakestream.internal.operate;
 
 import dev.lakestream.internal.catalog.StreamDescriptor;
 import dev.lakestream.internal.store.Storage;
+import dev.lakestream.internal.transaction.StagedWork;
 import dev.lakestream.internal.warehouse.Warehouse;
-import dev.lakestream.internal.write.StagedWork;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;

@@ -6,7 +6,7 @@ import static java.util.stream.Collectors.toMap;
 import dev.lakestream.internal.log.LogIndex;
 import dev.lakestream.internal.log.LogRef;
 import dev.lakestream.internal.log.TrimMarks;
-import dev.lakestream.internal.read.Offsets;
+import dev.lakestream.internal.read.plan.Offsets;
 import dev.lakestream.internal.store.Storage;
 import java.time.Instant;
 import java.util.List;

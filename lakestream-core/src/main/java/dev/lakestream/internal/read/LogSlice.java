@@ -43,17 +43,17 @@ public record LogSlice(
   }
 
   /** The part of it that an index record covers. */
-  LogSlice within(IndexRecord record) {
+  public LogSlice within(IndexRecord record) {
     return between(Math.max(from, record.baseOffset()), Math.min(until, record.endOffset()));
   }
 
   /** False if the index record rules out its part of the slice. */
-  boolean mayMatch(IndexRecord record) {
+  public boolean mayMatch(IndexRecord record) {
     return within(record).mayMatch(timestamps(record));
   }
 
   /** For a read that does not go through the stream's own columns. */
-  LogSlice byPositionOnly() {
+  public LogSlice byPositionOnly() {
     return where(
         filter.restrictedTo(
             List.of(StreamColumns.PARTITION, StreamColumns.OFFSET, StreamColumns.TIMESTAMP)

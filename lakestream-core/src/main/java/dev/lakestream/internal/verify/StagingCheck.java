@@ -5,7 +5,7 @@ import dev.lakestream.internal.catalog.Streams;
 import dev.lakestream.internal.store.Children;
 import dev.lakestream.internal.store.MetadataStore;
 import dev.lakestream.internal.store.Storage;
-import dev.lakestream.internal.write.StagingAudit;
+import dev.lakestream.internal.transaction.StagingAudit;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;

@@ -48,10 +48,10 @@ final class AttachedDestination implements Destination {
       sections.forEach(
           section -> section.entries.replaceAll(entry -> entry.withLogAppendTime(now)));
     }
-    String location = Destination.datedLocation(storage, ZoneId.of(attachment.timeZone()));
+    String location = WalUploads.datedLocation(storage, ZoneId.of(attachment.timeZone()));
     return queues.enqueue(
         sections,
-        storage.async(() -> Destination.upload(storage, stream, location, sections)),
+        storage.async(() -> WalUploads.upload(storage, stream, location, sections)),
         (place, uploaded, isFirst) -> {
           if (isFirst) {
             checkTimeZone(sections.get(place).log);
@@ -75,7 +75,7 @@ final class AttachedDestination implements Destination {
       return;
     }
     LocalDateTime named =
-        LocalDateTime.from(DATED_FOLDER.parse(last.location(), new ParsePosition(0)));
+        LocalDateTime.from(WalUploads.DATED_FOLDER.parse(last.location(), new ParsePosition(0)));
     long minutesOff =
         Duration.between(
                 Instant.ofEpochMilli(last.createdMillis()),

@@ -19,7 +19,7 @@ import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 
 /** Uploads objects side by side, and indexes each log's sections one after another. */
-final class DirectDestination implements Destination {
+public final class DirectDestination implements Destination {
   // Readers search from a record's floor, so an idle writer must not use one from long ago.
   private static final long MAX_FLOOR_AGE_MILLIS = 5_000;
   private static final int MAX_UPLOADS = 3;
@@ -44,7 +44,7 @@ final class DirectDestination implements Destination {
   @Override
   public CompletableFuture<?> submit(List<PendingSection> sections) {
     CompletableFuture<Uploaded> upload =
-        Destination.unlessFenced(storage, sections, storage.async(() -> upload(sections)));
+        WalUploads.unlessFenced(storage, sections, storage.async(() -> upload(sections)));
     List<CompletableFuture<KnownEnd>> ends =
         sections.stream().map(section -> fetchEndIfIdle(section.log)).toList();
     return queues.enqueue(
@@ -76,9 +76,9 @@ final class DirectDestination implements Destination {
     long began = storage.now();
     List<WalSection> uploaded =
         WalProfiles.fetchIsLatency(storage, stream)
-            ? Destination.appendToLedger(storage, stream, "ledgers", null, sections)
-            : Destination.upload(
-                storage, stream, Destination.datedLocation(storage, ZoneOffset.UTC), sections);
+            ? WalUploads.appendToLedger(storage, stream, "ledgers", null, sections)
+            : WalUploads.upload(
+                storage, stream, WalUploads.datedLocation(storage, ZoneOffset.UTC), sections);
     return new Uploaded(uploaded, began + DEADLINE_MILLIS);
   }
 
@@ -139,7 +139,7 @@ final class DirectDestination implements Destination {
     return Optional.ofNullable(firstCopy);
   }
 
-  static LakestreamException alwaysLate(LogRef log) {
+  public static LakestreamException alwaysLate(LogRef log) {
     return UNAVAILABLE.error(
         "Cannot append to %s: by the metadata store's clock, each attempt took over ten minutes. Check that this machine's clock and the store's agree.",
         log);

@@ -9,8 +9,8 @@ import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /** The records of one log that will go into one WAL object. */
-final class PendingSection {
-  final LogRef log;
+public final class PendingSection {
+  public final LogRef log;
   final List<WalEntry> entries = new ArrayList<>();
   int recordCount;
 

@@ -78,7 +78,7 @@ public final class WalWriter implements RecordWriter {
     return WalProfiles.seemsLatency(storage, stream) ? LATENCY_FLUSH_INTERVAL : COST_FLUSH_INTERVAL;
   }
 
-  WalWriter(
+  public WalWriter(
       Storage storage,
       StreamDescriptor stream,
       Destination destination,
@@ -215,7 +215,7 @@ public final class WalWriter implements RecordWriter {
   }
 
   /** Sends all that was appended on its way, and returns how many objects there have been. */
-  synchronized long startFlush() {
+  public synchronized long startFlush() {
     checkHealthy();
     // Only what was appended before this call: other threads may keep the writer busy for ever.
     long until = buffer.isEmpty() ? sealedObjects : sealedObjects + 1;

@@ -1,13 +1,22 @@
 package dev.lakestream.internal.clean;
 
+import static dev.lakestream.api.LakestreamException.Kind.DATA_LOSS;
+import static dev.lakestream.testing.Failures.assertFails;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.lakestream.api.Log;
 import dev.lakestream.api.StreamCatalog;
 import dev.lakestream.api.StreamRecord;
 import dev.lakestream.internal.facade.WarehouseCatalog;
+import dev.lakestream.internal.log.LogIndex;
+import dev.lakestream.internal.read.LogSlice;
+import dev.lakestream.internal.read.ScanListener;
+import dev.lakestream.internal.read.TrimPolicy;
+import dev.lakestream.internal.read.scan.StreamScanner;
 import dev.lakestream.internal.store.ledger.LedgerObject;
+import dev.lakestream.internal.transaction.PreparedCommit;
+import dev.lakestream.internal.vector.RecordBatch;
 import dev.lakestream.internal.warehouse.Warehouse;
-import dev.lakestream.internal.write.PreparedCommit;
 import dev.lakestream.internal.write.WalWriter;
 import dev.lakestream.testing.MemoryBookies;
 import dev.lakestream.testing.TestWarehouse;
@@ -184,5 +193,24 @@ class LedgerCleaningTest extends CleanTest {
     materializer().compactAll(stream);
     settle();
     assertStreamAndTableAreWhole();
+  }
+
+  @Test
+  void aReaderOfTheTailLearnsOfATrimWithinASecondAndDoesNotForgetIt() {
+    create("wal.profile", "latency");
+    write();
+    try (StreamScanner<RecordBatch> scanner =
+        StreamScanner.ofRecords(warehouse.storage(), TrimPolicy.FAIL, ScanListener.NONE)) {
+      scanner.add("", new LogSlice(stream, 0, 0, LogIndex.UNBOUNDED));
+      assertThat(scanner.poll().batch()).isNotNull();
+      assertThat(scanner.poll()).isNull();
+      write();
+      Log log = warehouse.api().log(stream.id(), 0);
+      log.trim(log.endOffset());
+      warehouse.clock.advance(Duration.ofSeconds(1));
+
+      assertFails(DATA_LOSS, scanner::poll, "it was trimmed");
+      assertFails(DATA_LOSS, scanner::poll, "it was trimmed");
+    }
   }
 }

@@ -7,7 +7,7 @@ import dev.lakestream.internal.journal.Change;
 import dev.lakestream.internal.journal.Removal;
 import dev.lakestream.internal.log.CompactedRange;
 import dev.lakestream.internal.log.IndexRecord;
-import dev.lakestream.internal.read.Offsets;
+import dev.lakestream.internal.read.plan.Offsets;
 import dev.lakestream.internal.table.LakeTable;
 import dev.lakestream.testing.Race;
 import dev.lakestream.testing.UnreliableMetadataStore;

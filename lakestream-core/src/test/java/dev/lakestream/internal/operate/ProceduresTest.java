@@ -7,12 +7,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.lakestream.internal.store.Key;
+import dev.lakestream.internal.transaction.LeasedWrite;
+import dev.lakestream.internal.transaction.LeasedWriter;
+import dev.lakestream.internal.transaction.PreparedCommit;
+import dev.lakestream.internal.transaction.StagedOutput;
+import dev.lakestream.internal.transaction.StagedWriter;
 import dev.lakestream.internal.warehouse.Warehouse;
-import dev.lakestream.internal.write.LeasedWrite;
-import dev.lakestream.internal.write.LeasedWriter;
-import dev.lakestream.internal.write.PreparedCommit;
-import dev.lakestream.internal.write.StagedOutput;
-import dev.lakestream.internal.write.StagedWriter;
 import dev.lakestream.testing.ForwardingMetadataStore;
 import dev.lakestream.testing.ForwardingObjectStore;
 import dev.lakestream.testing.TestWarehouse;

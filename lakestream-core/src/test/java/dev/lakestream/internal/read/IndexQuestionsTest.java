@@ -4,6 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lakestream.internal.catalog.StreamDescriptor;
 import dev.lakestream.internal.log.TrimMarks;
+import dev.lakestream.internal.read.plan.Offsets;
+import dev.lakestream.internal.read.plan.RowCounts;
 import dev.lakestream.internal.write.WalWriter;
 import dev.lakestream.testing.WarehouseTest;
 import java.time.Duration;

@@ -7,6 +7,9 @@ import static org.assertj.core.api.Assertions.tuple;
 
 import dev.lakestream.internal.catalog.StreamDescriptor;
 import dev.lakestream.internal.filter.Filter;
+import dev.lakestream.internal.read.decode.RowBatch;
+import dev.lakestream.internal.read.plan.ScanPlanner;
+import dev.lakestream.internal.read.scan.StreamScanner;
 import dev.lakestream.internal.schema.Column;
 import dev.lakestream.internal.schema.ColumnType;
 import dev.lakestream.internal.schema.StreamColumns;

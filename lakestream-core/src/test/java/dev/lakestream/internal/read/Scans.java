@@ -1,15 +1,18 @@
 package dev.lakestream.internal.read;
 
+import dev.lakestream.internal.read.decode.RowBatch;
+import dev.lakestream.internal.read.scan.Fetched;
+import dev.lakestream.internal.read.scan.StreamScanner;
 import dev.lakestream.testing.Vectors;
 import java.util.List;
 import java.util.Objects;
 import java.util.stream.Stream;
 
 /** Runs scanners to their end. */
-final class Scans {
+public final class Scans {
   private Scans() {}
 
-  static <B> List<B> batches(StreamScanner<B> scanner) {
+  public static <B> List<B> batches(StreamScanner<B> scanner) {
     return Stream.iterate(scanner.take(), Objects::nonNull, step -> scanner.take())
         .map(Fetched::batch)
         .filter(Objects::nonNull)

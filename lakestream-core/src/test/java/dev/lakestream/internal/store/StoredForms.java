@@ -15,23 +15,21 @@ import dev.lakestream.internal.journal.Journal;
 import dev.lakestream.internal.log.Cursors;
 import dev.lakestream.internal.log.TrimMarks;
 import dev.lakestream.internal.operate.Procedures;
-import dev.lakestream.internal.registry.RegistryClient;
 import dev.lakestream.internal.schema.ColumnType;
 import dev.lakestream.internal.store.ledger.LedgerRecords;
+import dev.lakestream.internal.transaction.PreparedCommit;
+import dev.lakestream.internal.transaction.StagedOutput;
+import dev.lakestream.internal.transaction.StagedWork;
+import dev.lakestream.internal.transaction.StagedWriter;
+import dev.lakestream.internal.transaction.WriteChain;
+import dev.lakestream.internal.transaction.WriteRemains;
 import dev.lakestream.internal.vector.StructVector;
 import dev.lakestream.internal.wal.BatchBuilder;
 import dev.lakestream.internal.wal.Compression;
 import dev.lakestream.internal.wal.WalEntry;
 import dev.lakestream.internal.wal.WalObject;
 import dev.lakestream.internal.warehouse.Warehouse;
-import dev.lakestream.internal.write.PreparedCommit;
-import dev.lakestream.internal.write.StagedOutput;
-import dev.lakestream.internal.write.StagedWork;
-import dev.lakestream.internal.write.StagedWriter;
-import dev.lakestream.internal.write.WriteChain;
-import dev.lakestream.internal.write.WriteRemains;
 import dev.lakestream.testing.PlainRecords;
-import dev.lakestream.testing.ScratchWarehouse;
 import dev.lakestream.testing.StubRegistry;
 import dev.lakestream.testing.TestWarehouse;
 import dev.lakestream.testing.Vectors;
@@ -50,7 +48,7 @@ import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 
 /** A warehouse that holds every stored form, and the way in which each is read. */
-final class StoredForms implements AutoCloseable {
+final class StoredForms {
   /**
    * @param keys matches the object keys or record paths of this form
    * @param onlyReads whether {@code use} changes nothing, even if it succeeds
@@ -61,10 +59,10 @@ final class StoredForms implements AutoCloseable {
   private static final String NOT_FORMS =
       "/stream-id-generator|/stream-write-fences/.*|.*/_iceberg/.*|.*/_last_checkpoint|.*\\.checkpoint\\.parquet|(metadata|iceberg)\\.db.*";
 
-  private final StubRegistry registry = new StubRegistry();
-  private final ScratchWarehouse scratch =
-      new ScratchWarehouse(RegistryClient.of(Map.of("schema-registry.url", registry.url())));
-  final TestWarehouse warehouse = scratch.warehouse;
+  private static final UUID DECISION = new UUID(1, 1);
+  private static final int SCHEMA_ID = 101;
+
+  final TestWarehouse warehouse;
   final StreamDescriptor stream;
   final List<Form> forms;
 
@@ -72,14 +70,14 @@ final class StoredForms implements AutoCloseable {
   final Map<String, byte[]> stored = new TreeMap<>();
 
   /** The cleaner's next pass deletes the little garbage that there is. */
-  StoredForms() {
+  static void fill(TestWarehouse warehouse, StubRegistry registry) {
     Warehouse sound = warehouse.sound();
     Storage storage = sound.storage();
     sound.namespaces().create("shop", Map.of("owner", "me"));
     sound
         .streams()
         .drop(warehouse.create("gone", "id INT", "partitions", "1", "table.formats", "none").id());
-    int schemaId = registry.registerAvro("s", "{'name':'id','type':'int'}");
+    assertThat(registry.registerAvro("s", "{'name':'id','type':'int'}")).isEqualTo(SCHEMA_ID);
     warehouse.create("framed", "", "subject", "s", "partitions", "1", "table.formats", "none");
     StreamDescriptor first =
         warehouse.create(
@@ -91,7 +89,7 @@ final class StoredForms implements AutoCloseable {
             "iceberg,delta");
     warehouse.write(first, 0, "{\"id\":1}", "{\"id\":2}", "{\"id\":300}");
     sound.materializer().compactAll(first);
-    stream =
+    StreamDescriptor stream =
         sound
             .streams()
             .alter(
@@ -100,10 +98,9 @@ final class StoredForms implements AutoCloseable {
                 UnaryOperator.identity());
     replay(sound);
     sound.materializer().applyRetention(stream);
-    UUID decision = UUID.randomUUID();
-    sound.transactions().commitOnce(decision, List.of(prepare()));
-    prepare();
-    WriteChain chain = chain(sound);
+    sound.transactions().commitOnce(DECISION, List.of(prepare(warehouse, stream)));
+    prepare(warehouse, stream);
+    WriteChain chain = chain(sound, stream);
     chain.commit(chain.begin(), WriteChain.NO_EPOCH, new StagedOutput(stream.ref(), Map.of()), "n");
     new Cursors(storage, stream.log(0)).storeMirrored("group", 1, null);
     new Cursors(storage, stream.log(0)).store("c", 1);
@@ -121,7 +118,12 @@ final class StoredForms implements AutoCloseable {
     warehouse.clock.advance(Duration.ofMinutes(1));
     sound.cleaner().clean(Cleaner.MIN_GRACE, () -> false);
     warehouse.clock.advance(Cleaner.MIN_GRACE.plusMinutes(1));
+  }
 
+  /** Of a warehouse that was filled, by this release or an earlier one. */
+  StoredForms(TestWarehouse warehouse) {
+    this.warehouse = warehouse;
+    stream = warehouse.sound().streams().load(StreamId.parse("orders"));
     long end = warehouse.index(stream, 0).fetchEndOffset();
     Function<Warehouse, Object> read =
         on -> PlainRecords.read(on.storage(), on.streams().load(stream.id()), 0, end);
@@ -129,7 +131,7 @@ final class StoredForms implements AutoCloseable {
     Function<Warehouse, Object> journal = on -> new Journal(on.storage(), stream.ref()).fetchLast();
     Function<Warehouse, Object> open = on -> on(on.storage()).namespaces().list();
     Function<Warehouse, Object> decide =
-        done(on -> on.transactions().commitOnce(decision, List.of()));
+        done(on -> on.transactions().commitOnce(DECISION, List.of()));
     forms =
         List.of(
             new Form("warehouse object", "lakestream.json", true, open),
@@ -144,7 +146,7 @@ final class StoredForms implements AutoCloseable {
                 "stream with a subject",
                 "/lakestream/streams/default/framed",
                 true,
-                on -> decodeFramed(on, schemaId)),
+                StoredForms::decodeFramed),
             new Form(
                 "dropped stream",
                 "/lakestream/dropped/.*",
@@ -170,7 +172,8 @@ final class StoredForms implements AutoCloseable {
                 "/lakestream/writers/.*",
                 true,
                 on -> new WriteRemains(on.storage(), on.streams()).fetchUnfinishedWrites()),
-            new Form("receipt", "/lakestream/receipts/.*", true, on -> chain(on).fetchLast()),
+            new Form(
+                "receipt", "/lakestream/receipts/.*", true, on -> chain(on, stream).fetchLast()),
             new Form("write manifest", "manifests/writes/.*", false, StoredForms::clean),
             new Form("journal head", "/lakestream/journals/.*", true, journal),
             new Form("journal entry", "manifests/journal/.*", true, journal),
@@ -219,10 +222,10 @@ final class StoredForms implements AutoCloseable {
     };
   }
 
-  private static Object decodeFramed(Warehouse on, int schemaId) {
+  private static Object decodeFramed(Warehouse on) {
     StreamDescriptor framed = on.streams().load(StreamId.parse("framed"));
     StructVector rows = StructVector.of(framed.schema().columns(), 1);
-    byte[] value = StubRegistry.framed(schemaId, 2);
+    byte[] value = StubRegistry.framed(SCHEMA_ID, 2);
     try {
       framed.codec(1).decode(value, 0, value.length, rows);
       return Vectors.toJava(rows);
@@ -237,11 +240,11 @@ final class StoredForms implements AutoCloseable {
     return batch.finish(Compression.LZ4);
   }
 
-  private WriteChain chain(Warehouse on) {
+  private static WriteChain chain(Warehouse on, StreamDescriptor stream) {
     return new WriteChain(on.storage(), on.streams(), stream.ref(), "c");
   }
 
-  private PreparedCommit prepare() {
+  private static PreparedCommit prepare(TestWarehouse warehouse, StreamDescriptor stream) {
     try (StagedWriter writer =
         new StagedWriter(warehouse.storage(), stream, UUID.randomUUID(), 0)) {
       TestWarehouse.append(writer, 0, "{\"id\":4}");
@@ -301,11 +304,5 @@ final class StoredForms implements AutoCloseable {
 
   static boolean isManifest(byte[] bytes) {
     return bytes[0] == 0x1f;
-  }
-
-  @Override
-  public void close() {
-    scratch.close();
-    registry.close();
   }
 }

@@ -16,6 +16,7 @@ import dev.lakestream.internal.log.IndexRecord;
 import dev.lakestream.internal.log.LogIndex;
 import dev.lakestream.internal.parquet.ParquetObject;
 import dev.lakestream.internal.parquet.ParquetVectorWriter;
+import dev.lakestream.internal.registry.RegistryClient;
 import dev.lakestream.internal.schema.Column;
 import dev.lakestream.internal.schema.StreamColumns;
 import dev.lakestream.internal.store.StoredForms.Form;
@@ -29,6 +30,7 @@ import dev.lakestream.testing.JsonMutations;
 import dev.lakestream.testing.Mutations;
 import dev.lakestream.testing.Overlay;
 import dev.lakestream.testing.ScratchWarehouse;
+import dev.lakestream.testing.StubRegistry;
 import dev.lakestream.testing.TestWarehouse;
 import java.lang.reflect.RecordComponent;
 import java.nio.ByteBuffer;
@@ -56,16 +58,23 @@ import org.junit.platform.commons.support.ReflectionSupport;
 /** Every stored form, damaged and as a later release might write it. */
 @PropertyDefaults(tries = 1, shrinking = ShrinkingMode.OFF)
 class StoredFormsTest {
+  private static StubRegistry registry;
+  private static ScratchWarehouse scratch;
   private static StoredForms all;
 
   @BeforeContainer
   static void store() {
-    all = new StoredForms();
+    registry = new StubRegistry();
+    scratch =
+        new ScratchWarehouse(RegistryClient.of(Map.of("schema-registry.url", registry.url())));
+    StoredForms.fill(scratch.warehouse, registry);
+    all = new StoredForms(scratch.warehouse);
   }
 
   @AfterContainer
   static void close() {
-    all.close();
+    scratch.close();
+    registry.close();
   }
 
   /** The JSON of each metadata record and manifest, by the name of its form. */

@@ -8,7 +8,7 @@ import dev.lakestream.internal.catalog.StreamDescriptor;
 import dev.lakestream.internal.log.IndexRecord;
 import dev.lakestream.internal.log.LogIndex;
 import dev.lakestream.internal.log.TrimMarks;
-import dev.lakestream.internal.read.UrsaFile;
+import dev.lakestream.internal.read.decode.UrsaFile;
 import dev.lakestream.internal.warehouse.Warehouse;
 import dev.lakestream.internal.warehouse.WarehouseConfig;
 import dev.lakestream.internal.write.WalWriter;

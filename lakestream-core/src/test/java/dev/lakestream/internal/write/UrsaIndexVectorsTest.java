@@ -11,11 +11,11 @@ import dev.lakestream.internal.catalog.StreamDescriptor;
 import dev.lakestream.internal.facade.BatchRecord;
 import dev.lakestream.internal.index.IndexKey;
 import dev.lakestream.internal.log.WalSection;
-import dev.lakestream.internal.read.Fetched;
 import dev.lakestream.internal.read.LogSlice;
 import dev.lakestream.internal.read.ScanListener;
-import dev.lakestream.internal.read.StreamScanner;
 import dev.lakestream.internal.read.TrimPolicy;
+import dev.lakestream.internal.read.scan.Fetched;
+import dev.lakestream.internal.read.scan.StreamScanner;
 import dev.lakestream.internal.schema.StreamSchema;
 import dev.lakestream.internal.store.MetadataStore;
 import dev.lakestream.internal.vector.RecordBatch;
@@ -149,7 +149,7 @@ class UrsaIndexVectorsTest extends WarehouseTest {
       List<PendingSection> sections =
           puts.getValue().stream().map(put -> section(object, put.get("logId").asLong())).toList();
       List<String> ours =
-          Destination.upload(warehouse.storage(), streamOf(0), puts.getKey(), sections).stream()
+          WalUploads.upload(warehouse.storage(), streamOf(0), puts.getKey(), sections).stream()
               .map(section -> hex(section.toIndexValue(0, 0).withExtras(Map.of()).toBytes()))
               .toList();
       assertThat(ours)

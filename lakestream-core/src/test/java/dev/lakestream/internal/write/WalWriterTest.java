@@ -12,6 +12,7 @@ import dev.lakestream.internal.log.IndexRecord;
 import dev.lakestream.internal.store.CountedStores;
 import dev.lakestream.internal.store.Key;
 import dev.lakestream.internal.store.Storage;
+import dev.lakestream.internal.transaction.StagedWriter;
 import dev.lakestream.internal.vector.LongVector;
 import dev.lakestream.internal.wal.WalEntry;
 import dev.lakestream.internal.warehouse.Warehouse;

@@ -7,7 +7,7 @@ import dev.lakestream.internal.journal.JournalFollower;
 import dev.lakestream.internal.store.Storage;
 import dev.lakestream.internal.table.TableFollower;
 import dev.lakestream.internal.table.Tables;
-import dev.lakestream.internal.write.Transactions;
+import dev.lakestream.internal.transaction.Transactions;
 import dev.lakestream.simulation.runtime.Node;
 import java.util.ArrayList;
 import java.util.List;

@@ -14,7 +14,7 @@ import dev.lakestream.internal.log.TrimMarks;
 import dev.lakestream.internal.schema.Column;
 import dev.lakestream.internal.schema.ColumnEdits;
 import dev.lakestream.internal.schema.ColumnType;
-import dev.lakestream.internal.write.StagedWork;
+import dev.lakestream.internal.transaction.StagedWork;
 import dev.lakestream.simulation.model.Invariant;
 import dev.lakestream.simulation.model.StreamModel;
 import java.util.HashMap;

@@ -130,6 +130,8 @@ public final class MirrorJob {
       description = "Show this help.")
   private boolean help;
 
+  MirrorJob() {}
+
   /** The entry point for {@code flink run}, which turns an exception into its exit code. */
   public static void main(String[] args) throws Exception {
     MirrorJob job = parse(args);

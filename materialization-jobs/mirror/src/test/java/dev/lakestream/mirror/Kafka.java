@@ -113,6 +113,16 @@ final class Kafka implements AutoCloseable {
         });
   }
 
+  String idOf(String topic) throws Exception {
+    return admin
+        .describeTopics(List.of(topic))
+        .allTopicNames()
+        .get()
+        .get(topic)
+        .topicId()
+        .toString();
+  }
+
   void delete(String topic) throws Exception {
     admin.deleteTopics(List.of(topic)).all().get();
     Await.until(() -> !admin.listTopics().names().get().contains(topic));

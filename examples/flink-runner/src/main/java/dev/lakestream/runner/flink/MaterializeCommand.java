@@ -9,7 +9,9 @@ import picocli.CommandLine.Mixin;
 /** Runs the materialization job on an embedded Flink. */
 @CommandLine.Command
 final class MaterializeCommand implements Program.Command {
-  @Mixin private MaterializeJob job = new MaterializeJob();
+  @SuppressWarnings("NullAway.Init") // picocli makes it
+  @Mixin
+  private MaterializeJob job;
 
   @Override
   public void run(Writer out) throws Exception {

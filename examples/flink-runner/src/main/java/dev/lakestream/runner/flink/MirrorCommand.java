@@ -9,7 +9,9 @@ import picocli.CommandLine.Mixin;
 /** Runs the mirror job on an embedded Flink. */
 @CommandLine.Command
 final class MirrorCommand implements Program.Command {
-  @Mixin private MirrorJob job = new MirrorJob();
+  @SuppressWarnings("NullAway.Init") // picocli makes it
+  @Mixin
+  private MirrorJob job;
 
   @Override
   public void run(Writer out) throws Exception {

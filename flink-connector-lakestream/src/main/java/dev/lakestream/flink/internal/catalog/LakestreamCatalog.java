@@ -8,7 +8,7 @@ import dev.lakestream.internal.catalog.StreamDescriptor;
 import dev.lakestream.internal.operate.Procedures;
 import dev.lakestream.internal.operate.SystemTableRef;
 import dev.lakestream.internal.operate.SystemTables;
-import dev.lakestream.internal.read.Offsets;
+import dev.lakestream.internal.read.plan.Offsets;
 import dev.lakestream.internal.warehouse.Warehouse;
 import dev.lakestream.internal.warehouse.WarehouseConfig;
 import java.util.HashMap;

@@ -1,6 +1,6 @@
 package dev.lakestream.flink.internal.sink;
 
-import dev.lakestream.internal.write.PreparedCommit;
+import dev.lakestream.internal.transaction.PreparedCommit;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 

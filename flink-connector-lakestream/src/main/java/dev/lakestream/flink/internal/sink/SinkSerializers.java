@@ -3,7 +3,7 @@ package dev.lakestream.flink.internal.sink;
 import dev.lakestream.api.StreamId;
 import dev.lakestream.internal.catalog.StreamRef;
 import dev.lakestream.internal.store.CheckedState;
-import dev.lakestream.internal.write.PreparedCommit;
+import dev.lakestream.internal.transaction.PreparedCommit;
 import java.io.DataInput;
 import java.io.DataOutput;
 import java.io.IOException;

@@ -2,9 +2,9 @@ package dev.lakestream.flink.internal.sink;
 
 import dev.lakestream.internal.catalog.StreamRef;
 import dev.lakestream.internal.catalog.Streams;
+import dev.lakestream.internal.transaction.PreparedCommit;
+import dev.lakestream.internal.transaction.Transactions;
 import dev.lakestream.internal.warehouse.Warehouse;
-import dev.lakestream.internal.write.PreparedCommit;
-import dev.lakestream.internal.write.Transactions;
 import java.util.Collection;
 import java.util.LinkedHashSet;
 import java.util.List;

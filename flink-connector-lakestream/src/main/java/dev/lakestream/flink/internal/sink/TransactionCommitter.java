@@ -2,8 +2,8 @@ package dev.lakestream.flink.internal.sink;
 
 import dev.lakestream.api.LakestreamException;
 import dev.lakestream.internal.catalog.StreamRef;
+import dev.lakestream.internal.transaction.PreparedCommit;
 import dev.lakestream.internal.warehouse.Warehouse;
-import dev.lakestream.internal.write.PreparedCommit;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.LinkedHashMap;

@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.lakestream.api.StreamId;
 import dev.lakestream.internal.catalog.StreamRef;
 import dev.lakestream.internal.store.CheckedState;
-import dev.lakestream.internal.write.PreparedCommit;
+import dev.lakestream.internal.transaction.PreparedCommit;
 import dev.lakestream.testing.Fuzz;
 import dev.lakestream.testing.Mutations;
 import java.io.IOException;

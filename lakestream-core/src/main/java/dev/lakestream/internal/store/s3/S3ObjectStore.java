@@ -65,11 +65,6 @@ public final class S3ObjectStore implements ObjectStore {
     }
   }
 
-  /** Checks a warehouse's address without I/O, and gives it as {@link #uri} gives the root. */
-  public static String rootUri(String warehouseUri) {
-    return S3Location.parse(warehouseUri).uri("");
-  }
-
   @Override
   public Upload create(String key) {
     return new S3Upload(bucket, key);

@@ -49,13 +49,13 @@ class S3BadInputTest extends ProxiedStoreTest {
   @ParameterizedTest
   @ValueSource(strings = {"s3://", "s3:/b", "s3://me:hush@b/x", "s3://b/x//y", "s3://b/../x"})
   void refusesAnAddress(String address) {
-    assertFails(Kind.INVALID, "'warehouse'", () -> S3ObjectStore.rootUri(address));
+    assertFails(Kind.INVALID, "'warehouse'", () -> S3Location.parse(address).uri(""));
   }
 
   @ParameterizedTest
   @CsvSource({"s3://b, s3://b", "s3a://b/, s3://b", "S3A://b/x y/%41/, s3://b/x y/%41"})
   void spellsAnAddressOneWay(String address, String root) {
-    assertThat(S3ObjectStore.rootUri(address)).isEqualTo(root);
+    assertThat(S3Location.parse(address).uri("")).isEqualTo(root);
   }
 
   @Test

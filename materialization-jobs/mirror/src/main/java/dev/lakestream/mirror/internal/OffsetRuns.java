@@ -1,7 +1,7 @@
 package dev.lakestream.mirror.internal;
 
 import dev.lakestream.internal.store.SelfChecking;
-import dev.lakestream.internal.write.Receipt;
+import dev.lakestream.internal.transaction.Receipt;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;

@@ -3,7 +3,7 @@ package dev.lakestream.mirror.internal;
 import static dev.lakestream.api.LakestreamException.Kind.CORRUPT;
 
 import dev.lakestream.internal.log.LogRef;
-import dev.lakestream.internal.write.Receipt;
+import dev.lakestream.internal.transaction.Receipt;
 import java.util.List;
 
 /** How far one partition is committed, and what has been read of it since. */

@@ -11,7 +11,7 @@ import dev.lakestream.internal.log.TrimMarks;
 import dev.lakestream.internal.store.Key;
 import dev.lakestream.internal.store.Manifests;
 import dev.lakestream.internal.store.ObjectStore;
-import dev.lakestream.internal.write.Receipt;
+import dev.lakestream.internal.transaction.Receipt;
 import dev.lakestream.testing.Mutations;
 import dev.lakestream.testing.WarehouseTest;
 import java.util.ArrayList;

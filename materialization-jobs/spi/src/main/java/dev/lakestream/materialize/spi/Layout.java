@@ -21,12 +21,19 @@ public interface Layout {
 
   /** The transforms that Iceberg defines. */
   enum Transform {
+    /** The value itself. */
     IDENTITY,
+    /** The year of a date or time. */
     YEAR,
+    /** Its month. */
     MONTH,
+    /** Its day. */
     DAY,
+    /** Its hour. */
     HOUR,
+    /** A hash, modulo {@link Partition#width()}. */
     BUCKET,
+    /** The value, cut to {@link Partition#width()}. */
     TRUNCATE
   }
 

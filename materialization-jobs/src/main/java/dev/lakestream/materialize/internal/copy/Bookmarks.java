@@ -10,7 +10,7 @@ import dev.lakestream.internal.copy.CopyPolicy;
 import dev.lakestream.internal.copy.CopyShape;
 import dev.lakestream.internal.copy.StartPosition;
 import dev.lakestream.internal.copy.TableTemplate;
-import dev.lakestream.internal.read.Offsets;
+import dev.lakestream.internal.read.plan.Offsets;
 import dev.lakestream.internal.schema.SchemaHistory;
 import dev.lakestream.internal.store.Storage;
 import java.util.HashMap;

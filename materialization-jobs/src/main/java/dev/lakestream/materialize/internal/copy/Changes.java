@@ -12,7 +12,7 @@ import dev.lakestream.internal.copy.CopyPolicy;
 import dev.lakestream.internal.copy.CopyShape;
 import dev.lakestream.internal.copy.Envelope;
 import dev.lakestream.internal.limit.UserNames;
-import dev.lakestream.internal.read.RowBatch;
+import dev.lakestream.internal.read.decode.RowBatch;
 import dev.lakestream.internal.schema.Column;
 import dev.lakestream.internal.schema.ColumnType;
 import dev.lakestream.internal.schema.StreamColumns;

@@ -10,7 +10,7 @@ import dev.lakestream.internal.copy.CopyPolicy;
 import dev.lakestream.internal.journal.IndexFollower;
 import dev.lakestream.internal.journal.Journal;
 import dev.lakestream.internal.journal.JournalEntry;
-import dev.lakestream.internal.read.Offsets;
+import dev.lakestream.internal.read.plan.Offsets;
 import dev.lakestream.internal.store.Storage;
 import dev.lakestream.materialize.spi.Target;
 import java.io.IOException;

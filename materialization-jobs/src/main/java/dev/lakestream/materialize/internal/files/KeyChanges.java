@@ -4,7 +4,7 @@ import dev.lakestream.internal.codec.base.Words;
 import dev.lakestream.internal.filter.Filter;
 import dev.lakestream.internal.parquet.ParquetFooters;
 import dev.lakestream.internal.parquet.ParquetVectorReader;
-import dev.lakestream.internal.read.KeyTable;
+import dev.lakestream.internal.read.scan.KeyTable;
 import dev.lakestream.internal.schema.Column;
 import dev.lakestream.internal.schema.ColumnType;
 import dev.lakestream.internal.vector.ByteBuilder;

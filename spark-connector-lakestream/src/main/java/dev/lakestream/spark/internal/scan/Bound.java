@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.lakestream.api.StreamId;
 import dev.lakestream.internal.catalog.StreamDescriptor;
-import dev.lakestream.internal.read.Offsets;
+import dev.lakestream.internal.read.plan.Offsets;
 import dev.lakestream.internal.store.Storage;
 import java.util.List;
 import java.util.Map;

@@ -1,7 +1,7 @@
 package dev.lakestream.spark.internal.scan;
 
 import dev.lakestream.internal.catalog.StreamDescriptor;
-import dev.lakestream.internal.read.Offsets;
+import dev.lakestream.internal.read.plan.Offsets;
 import dev.lakestream.internal.store.Storage;
 import java.util.List;
 

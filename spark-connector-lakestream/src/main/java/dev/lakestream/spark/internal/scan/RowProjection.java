@@ -1,11 +1,11 @@
 package dev.lakestream.spark.internal.scan;
 
 import dev.lakestream.internal.read.LogSlice;
-import dev.lakestream.internal.read.RowBatch;
-import dev.lakestream.internal.read.RowCounts;
 import dev.lakestream.internal.read.ScanListener;
-import dev.lakestream.internal.read.StreamScanner;
 import dev.lakestream.internal.read.TrimPolicy;
+import dev.lakestream.internal.read.decode.RowBatch;
+import dev.lakestream.internal.read.plan.RowCounts;
+import dev.lakestream.internal.read.scan.StreamScanner;
 import dev.lakestream.internal.schema.Column;
 import dev.lakestream.internal.store.Storage;
 import dev.lakestream.internal.vector.LongVector;

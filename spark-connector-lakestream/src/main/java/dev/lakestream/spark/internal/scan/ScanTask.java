@@ -3,7 +3,7 @@ package dev.lakestream.spark.internal.scan;
 import dev.lakestream.internal.catalog.StreamDescriptor;
 import dev.lakestream.internal.filter.Filter;
 import dev.lakestream.internal.read.LogSlice;
-import dev.lakestream.internal.read.ScanPlanner.Piece;
+import dev.lakestream.internal.read.plan.ScanPlanner.Piece;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.spark.sql.connector.read.InputPartition;

@@ -1,8 +1,8 @@
 package dev.lakestream.spark.internal.scan;
 
 import dev.lakestream.internal.read.LogSlice;
-import dev.lakestream.internal.read.ScanPlanner;
-import dev.lakestream.internal.read.ScanPlanner.Piece;
+import dev.lakestream.internal.read.plan.ScanPlanner;
+import dev.lakestream.internal.read.plan.ScanPlanner.Piece;
 import dev.lakestream.internal.store.Storage;
 import java.util.ArrayList;
 import java.util.Arrays;

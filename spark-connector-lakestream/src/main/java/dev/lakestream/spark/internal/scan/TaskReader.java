@@ -2,10 +2,10 @@ package dev.lakestream.spark.internal.scan;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.lakestream.internal.read.Fetched;
 import dev.lakestream.internal.read.LogSlice;
-import dev.lakestream.internal.read.StreamScanner;
 import dev.lakestream.internal.read.TrimPolicy;
+import dev.lakestream.internal.read.scan.Fetched;
+import dev.lakestream.internal.read.scan.StreamScanner;
 import dev.lakestream.internal.warehouse.Warehouse;
 import dev.lakestream.spark.internal.type.VectorView;
 import org.apache.spark.sql.connector.metric.CustomTaskMetric;

@@ -4,10 +4,10 @@ import static dev.lakestream.api.LakestreamException.Kind.INVALID;
 
 import dev.lakestream.internal.log.LogRef;
 import dev.lakestream.internal.read.LogSlice;
-import dev.lakestream.internal.read.RowBatch;
 import dev.lakestream.internal.read.ScanListener;
-import dev.lakestream.internal.read.StreamScanner;
 import dev.lakestream.internal.read.TrimPolicy;
+import dev.lakestream.internal.read.decode.RowBatch;
+import dev.lakestream.internal.read.scan.StreamScanner;
 import dev.lakestream.internal.schema.Column;
 import dev.lakestream.internal.schema.StreamColumns;
 import dev.lakestream.internal.schema.StreamSchema;

@@ -1,7 +1,7 @@
 package dev.lakestream.spark.internal.streaming;
 
-import dev.lakestream.internal.read.Backlog;
 import dev.lakestream.internal.read.LogSlice;
+import dev.lakestream.internal.read.plan.Backlog;
 import dev.lakestream.internal.store.Storage;
 import dev.lakestream.spark.internal.scan.StreamingOptions;
 import java.util.List;

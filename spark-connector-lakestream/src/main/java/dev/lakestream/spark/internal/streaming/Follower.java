@@ -8,7 +8,7 @@ import dev.lakestream.internal.catalog.Streams;
 import dev.lakestream.internal.log.LogIndex;
 import dev.lakestream.internal.log.TrimMarks;
 import dev.lakestream.internal.read.LogSlice;
-import dev.lakestream.internal.read.Offsets;
+import dev.lakestream.internal.read.plan.Offsets;
 import dev.lakestream.internal.store.Storage;
 import dev.lakestream.internal.warehouse.Warehouse;
 import dev.lakestream.spark.internal.scan.Bound;

@@ -4,11 +4,11 @@ import static java.util.Objects.requireNonNull;
 
 import dev.lakestream.internal.catalog.StreamRef;
 import dev.lakestream.internal.log.LogIndex;
-import dev.lakestream.internal.read.Fetched;
 import dev.lakestream.internal.read.LogSlice;
 import dev.lakestream.internal.read.ScanListener;
-import dev.lakestream.internal.read.StreamScanner;
 import dev.lakestream.internal.read.TrimPolicy;
+import dev.lakestream.internal.read.scan.Fetched;
+import dev.lakestream.internal.read.scan.StreamScanner;
 import dev.lakestream.internal.warehouse.Warehouse;
 import dev.lakestream.internal.warehouse.WarehouseConfig;
 import dev.lakestream.spark.internal.scan.Projection;

@@ -1,6 +1,6 @@
 package dev.lakestream.spark.internal.write;
 
-import dev.lakestream.internal.write.StagedOutput;
+import dev.lakestream.internal.transaction.StagedOutput;
 import java.util.Arrays;
 import java.util.List;
 import java.util.stream.Stream;

@@ -4,9 +4,9 @@ import static java.util.Objects.requireNonNull;
 
 import dev.lakestream.api.LakestreamException;
 import dev.lakestream.internal.catalog.StreamDescriptor;
+import dev.lakestream.internal.transaction.LeasedWrite;
 import dev.lakestream.internal.warehouse.Warehouse;
 import dev.lakestream.internal.warehouse.WarehouseConfig;
-import dev.lakestream.internal.write.LeasedWrite;
 import java.io.InterruptedIOException;
 import java.io.UncheckedIOException;
 import java.util.Arrays;

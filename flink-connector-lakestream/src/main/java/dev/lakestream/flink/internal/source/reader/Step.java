@@ -4,7 +4,7 @@ import dev.lakestream.flink.internal.source.Reading;
 import dev.lakestream.flink.internal.source.split.PartitionSplit;
 import dev.lakestream.internal.log.IndexRecord;
 import dev.lakestream.internal.log.LogRef;
-import dev.lakestream.internal.read.Fetched;
+import dev.lakestream.internal.read.scan.Fetched;
 import dev.lakestream.internal.vector.LongVector;
 import java.io.IOException;
 import java.util.Objects;

@@ -9,7 +9,7 @@ import dev.lakestream.flink.internal.source.SourceSettings;
 import dev.lakestream.flink.internal.table.TableBinding;
 import dev.lakestream.flink.internal.table.TableOptions;
 import dev.lakestream.internal.filter.Filter;
-import dev.lakestream.internal.read.RowCounts;
+import dev.lakestream.internal.read.plan.RowCounts;
 import dev.lakestream.internal.warehouse.Warehouse;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
