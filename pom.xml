@@ -29,6 +29,7 @@
     <module>lakestream-core/azure</module>
     <module>lakestream-core/bookkeeper</module>
     <module>examples</module>
+    <module>distribution</module>
     <module>e2e-tests</module>
   </modules>
 
@@ -457,6 +458,28 @@
               </transformer>
             </transformers>
           </configuration>
+        </plugin>
+        <!-- A module that names this plugin lists its libraries' licences for the release archive. -->
+        <plugin>
+          <groupId>org.codehaus.mojo</groupId>
+          <artifactId>license-maven-plugin</artifactId>
+          <version>2.7.1</version>
+          <executions>
+            <execution>
+              <id>third-party</id>
+              <phase>${bundle.phase}</phase>
+              <goals>
+                <goal>add-third-party</goal>
+              </goals>
+              <configuration>
+                <excludedScopes>test,provided</excludedScopes>
+                <excludedGroups>dev\.lakestream</excludedGroups>
+                <outputDirectory>${project.build.directory}/third-party</outputDirectory>
+                <thirdPartyFilename>${project.artifactId}.txt</thirdPartyFilename>
+                <force>true</force>
+              </configuration>
+            </execution>
+          </executions>
         </plugin>
         <plugin>
           <artifactId>maven-surefire-plugin</artifactId>

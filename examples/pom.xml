@@ -21,6 +21,11 @@
     <module>spark-runner</module>
   </modules>
 
+  <properties>
+    <!-- Only the runners' libraries go into the release archive. -->
+    <release.lib.phase>none</release.lib.phase>
+  </properties>
+
   <build>
     <!-- ./lakestream finds a runner's jar by this name, and the rest in classpath.txt. -->
     <finalName>${project.artifactId}</finalName>
@@ -40,6 +45,21 @@
                 <outputFile>${project.build.directory}/classpath.txt</outputFile>
                 <!-- Its time tells the launcher when the last build was. -->
                 <regenerateFile>true</regenerateFile>
+              </configuration>
+            </execution>
+            <execution>
+              <id>release-lib</id>
+              <phase>${release.lib.phase}</phase>
+              <goals>
+                <goal>copy-dependencies</goal>
+                <goal>build-classpath</goal>
+              </goals>
+              <configuration>
+                <includeScope>runtime</includeScope>
+                <prependGroupId>true</prependGroupId>
+                <outputDirectory>${project.build.directory}/lib</outputDirectory>
+                <outputFile>${project.build.directory}/lib/${project.artifactId}.classpath</outputFile>
+                <prefix>.</prefix>
               </configuration>
             </execution>
           </executions>

@@ -80,62 +80,10 @@
       <version>12.1.15</version>
       <scope>test</scope>
     </dependency>
-    <!-- The tests run these in other processes. Naming them has them built first. -->
+    <!-- The tests run its parts in other processes. Naming it has them built first. -->
     <dependency>
       <groupId>dev.lakestream</groupId>
-      <artifactId>lakestream-flink-runner</artifactId>
-      <version>${project.version}</version>
-      <type>pom</type>
-      <scope>test</scope>
-      <exclusions>
-        <exclusion>
-          <groupId>*</groupId>
-          <artifactId>*</artifactId>
-        </exclusion>
-      </exclusions>
-    </dependency>
-    <dependency>
-      <groupId>dev.lakestream</groupId>
-      <artifactId>lakestream-spark-runner</artifactId>
-      <version>${project.version}</version>
-      <type>pom</type>
-      <scope>test</scope>
-      <exclusions>
-        <exclusion>
-          <groupId>*</groupId>
-          <artifactId>*</artifactId>
-        </exclusion>
-      </exclusions>
-    </dependency>
-    <dependency>
-      <groupId>dev.lakestream</groupId>
-      <artifactId>lakestream-gcs</artifactId>
-      <version>${project.version}</version>
-      <type>pom</type>
-      <scope>test</scope>
-      <exclusions>
-        <exclusion>
-          <groupId>*</groupId>
-          <artifactId>*</artifactId>
-        </exclusion>
-      </exclusions>
-    </dependency>
-    <dependency>
-      <groupId>dev.lakestream</groupId>
-      <artifactId>lakestream-azure</artifactId>
-      <version>${project.version}</version>
-      <type>pom</type>
-      <scope>test</scope>
-      <exclusions>
-        <exclusion>
-          <groupId>*</groupId>
-          <artifactId>*</artifactId>
-        </exclusion>
-      </exclusions>
-    </dependency>
-    <dependency>
-      <groupId>dev.lakestream</groupId>
-      <artifactId>lakestream-bookkeeper</artifactId>
+      <artifactId>lakestream-distribution</artifactId>
       <version>${project.version}</version>
       <type>pom</type>
       <scope>test</scope>
@@ -257,6 +205,7 @@
           <forkCount>${test.forks}</forkCount>
           <systemPropertyVariables>
             <bundle.phase>${bundle.phase}</bundle.phase>
+            <maven.repository>${settings.localRepository}</maven.repository>
             <project.version>${project.version}</project.version>
             <engine.jvm.args>${engine.jvm.args}</engine.jvm.args>
           </systemPropertyVariables>

@@ -10,6 +10,10 @@
   <artifactId>lakestream-flink-runner</artifactId>
   <name>Lakestream runner on an embedded Flink</name>
 
+  <properties>
+    <release.lib.phase>${bundle.phase}</release.lib.phase>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.lakestream</groupId>
@@ -103,6 +107,10 @@
     <plugins>
       <plugin>
         <artifactId>maven-dependency-plugin</artifactId>
+      </plugin>
+      <plugin>
+        <groupId>org.codehaus.mojo</groupId>
+        <artifactId>license-maven-plugin</artifactId>
       </plugin>
     </plugins>
   </build>

@@ -11,6 +11,7 @@
   <name>Lakestream runner on an embedded Spark</name>
 
   <properties>
+    <release.lib.phase>${bundle.phase}</release.lib.phase>
     <!-- The release that Spark ships. -->
     <jackson.version>2.21.2</jackson.version>
   </properties>
@@ -101,6 +102,10 @@
     <plugins>
       <plugin>
         <artifactId>maven-dependency-plugin</artifactId>
+      </plugin>
+      <plugin>
+        <groupId>org.codehaus.mojo</groupId>
+        <artifactId>license-maven-plugin</artifactId>
       </plugin>
     </plugins>
   </build>

@@ -8,10 +8,14 @@ import java.util.List;
 import java.util.Map;
 
 /** Runs {@code ./lakestream} in a folder, on the warehouse that the options name. */
-record Launcher(Path folder, Map<String, String> options) {
+record Launcher(Path home, Path folder, Map<String, String> options) {
+  /** That of the checkout. */
+  Launcher(Path folder, Map<String, String> options) {
+    this(Command.PROJECT, folder, options);
+  }
+
   Command start(String... arguments) throws IOException {
-    List<String> command =
-        new ArrayList<>(List.of(Command.PROJECT.resolve("lakestream").toString()));
+    List<String> command = new ArrayList<>(List.of(home.resolve("lakestream").toString()));
     command.addAll(List.of(arguments));
     options.forEach((key, value) -> command.addAll(List.of("--option", key + "=" + value)));
     // CrossEngineTypesIT runs the same jars with the bytecode verifier.

@@ -29,16 +29,6 @@ class LauncherIT {
   }
 
   @Test
-  void theQuickstartIsShortAndLeavesOnlyAWarehouse() throws Exception {
-    Command.Outcome quickstart = launcher().run("quickstart").succeeded();
-    assertThat((quickstart.out() + quickstart.err()).lines())
-        .hasSizeLessThan(50)
-        .noneMatch(line -> line.matches(".*(WARN|INFO|SLF4J|Exception).*"));
-    assertThat(quickstart.out()).contains("load-json-lines.sql");
-    assertThat(folder.toFile().list()).containsExactly("warehouse");
-  }
-
-  @Test
   void theExampleLoadsAJsonLinesFile() throws Exception {
     List<JsonNode> rows =
         new Launcher(Command.PROJECT, Map.of("warehouse", folder.toString()))
@@ -46,15 +36,6 @@ class LauncherIT {
             .rows();
     int lines = Files.readAllLines(Command.PROJECT.resolve("examples/sql/orders.jsonl")).size();
     assertThat(rows).containsExactly(Command.json("{\"records\":" + lines + "}"));
-  }
-
-  @Test
-  void theWindowedExampleGivesEachMinutesRevenue() throws Exception {
-    String script = Command.PROJECT.resolve("examples/sql/windowed-revenue.sql").toString();
-
-    assertThat(launcher().run("flink-sql", script, "--output", "json").rows())
-        .map(row -> row.get("shop").asText() + " " + row.get("total").asDouble())
-        .containsExactly("north 15.0", "south 2.5", "north 4.25");
   }
 
   @Test
