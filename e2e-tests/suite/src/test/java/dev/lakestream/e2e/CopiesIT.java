@@ -12,7 +12,7 @@ import dev.lakestream.api.StreamWriter;
 import dev.lakestream.internal.catalog.StreamCopies;
 import dev.lakestream.internal.compact.CopyReports;
 import dev.lakestream.internal.copy.CopyPolicy;
-import dev.lakestream.internal.read.Offsets;
+import dev.lakestream.internal.read.plan.Offsets;
 import dev.lakestream.internal.warehouse.Warehouse;
 import dev.lakestream.internal.warehouse.WarehouseConfig;
 import dev.lakestream.targets.TargetServer;
