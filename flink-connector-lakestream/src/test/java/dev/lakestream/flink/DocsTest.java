@@ -4,6 +4,7 @@ import static dev.lakestream.flink.LocalFlink.lines;
 import static dev.lakestream.flink.LocalFlink.rows;
 import static dev.lakestream.flink.LocalFlink.run;
 import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.partitioningBy;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lakestream.flink.internal.table.KafkaProperties;
@@ -16,6 +17,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
@@ -109,7 +111,14 @@ class DocsTest {
   void optionTablesAreCurrent() throws IOException {
     checkTable(SQL, "flink-subject", TableOptions.SUBJECT);
     checkTable(SQL, "flink-formats", TableOptions.FORMATS);
-    checkTable(SQL, "flink-source", SourceOptions.ALL);
+    // Flink's own options come with Flink's descriptions, so the page has its own for them.
+    Map<Boolean, List<ConfigOption<?>>> byFlinksOwn =
+        SourceOptions.ALL.stream()
+            .collect(partitioningBy(option -> option.key().startsWith("scan.watermark.")));
+    checkTable(SQL, "flink-source", byFlinksOwn.get(false));
+    byFlinksOwn
+        .get(true)
+        .forEach(option -> assertThat(SQL).content().contains("`" + option.key() + "`"));
     checkTable(SQL, "flink-sink", SinkOptions.ALL);
     checkTable(FROM_KAFKA, "flink-kafka", KafkaProperties.ACCEPTED);
   }
