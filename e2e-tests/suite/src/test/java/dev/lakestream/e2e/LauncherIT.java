@@ -80,6 +80,7 @@ class LauncherIT {
         .contains("missing", "line 2");
     assertThat(launcher().run("materialize", "--option", "wharehouse=x").failure())
         .contains("'wharehouse'");
+    assertThat(launcher().run("mirror", "--topics", "t").failure()).contains("--bootstrap-servers");
   }
 
   @Test

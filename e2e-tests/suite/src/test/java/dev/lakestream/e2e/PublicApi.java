@@ -23,7 +23,7 @@ final class PublicApi {
       Pattern.compile(" extends [\\w.]+\\.internal\\.[\\w.]+(<T>)?");
   private static final Pattern TABLE_OF_NAMES =
       Pattern.compile(
-          "(?im)^\\| [a-z ]*(option|argument|command|metric|column|procedure)[a-z ]*\\|.*\\n(\\|.*\\n)+");
+          "(?im)^\\| [a-z ]*(option|argument|command|metric|column|procedure)[a-z ]*\\|.*\\n\\|-.*\\n(\\|.*\\n)+");
   private static final Pattern FIRST_CELL = Pattern.compile("(?m)^(\\|[^|]*|### `.*)");
   private static final Pattern QUOTED_NAME = Pattern.compile("(?<=`)[a-z_$-][\\w.*$-]*(?=[` ])");
 
