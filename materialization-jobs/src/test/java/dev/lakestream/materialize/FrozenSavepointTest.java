@@ -5,10 +5,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.lakestream.api.StreamId;
 import dev.lakestream.internal.delta.KernelReader;
 import dev.lakestream.testing.Frozen;
+import io.delta.kernel.exceptions.KernelEngineException;
+import io.delta.kernel.exceptions.KernelException;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.LongStream;
@@ -56,12 +60,25 @@ class FrozenSavepointTest extends JobTest {
   private void awaitRows(Path warehouse, int count) throws Exception {
     Path table = warehouse.resolve(lake.warehouse.streams().load(STREAM).folder());
     for (Path delta : List.of(table, warehouse.resolve("copies/delta/default/orders_c"))) {
+      List<Long> ids = new ArrayList<>();
       await(
-          () ->
-              Files.exists(delta.resolve("_delta_log/00000000000000000000.json"))
-                  && KernelReader.latest(delta).column("id").size() >= count);
-      assertThat(KernelReader.latest(delta).column("id").stream().map(Long.class::cast).sorted())
-          .isEqualTo(LongStream.range(0, count).boxed().toList());
+          () -> {
+            ids.clear();
+            return ids.addAll(tryToReadIds(delta)) && ids.size() >= count;
+          });
+      assertThat(ids).isEqualTo(LongStream.range(0, count).boxed().toList());
+    }
+  }
+
+  /** None while there is no table, or if the job deletes its expired log under the reader. */
+  private static List<Long> tryToReadIds(Path table) {
+    try {
+      return KernelReader.latest(table).column("id").stream()
+          .map(Long.class::cast)
+          .sorted()
+          .toList();
+    } catch (KernelException | KernelEngineException | UncheckedIOException notNow) {
+      return List.of();
     }
   }
 }

@@ -78,7 +78,8 @@ class FrozenSavepointIT extends OnKafka {
   }
 
   private static void createTopic(int transactions) throws Exception {
-    kafka.create(TOPIC, 1);
+    // The records' timestamps are of 1970.
+    kafka.create(TOPIC, 1, Map.of("retention.ms", "-1"));
     try (KafkaProducer<byte[], byte[]> producer = kafka.transactionalProducer(TOPIC, "none")) {
       for (int number = 0; number < transactions; number++) {
         byte[] text = ("record " + number).getBytes(UTF_8);
