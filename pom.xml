@@ -54,6 +54,9 @@
          code cache and symbol table, and each step of the metaspace would cost a full collection.
          The JVMs that tests start take over the -XX options. -->
     <test.jvm.tuning>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -XX:ReservedCodeCacheSize=240m -XX:MetaspaceSize=256m -XX:+UnlockExperimentalVMOptions -XX:SymbolTableSize=1048576</test.jvm.tuning>
+    <!-- Failsafe itself pays no heed to -DskipTests. -->
+    <skipTests>false</skipTests>
+    <skipITs>${skipTests}</skipITs>
     <!-- For options that not every machine has. -->
     <test.jvm.more/>
     <test.jvm.args>-Xmx1g ${test.jvm.tuning} ${test.jvm.more} ${engine.jvm.args} -Dorg.slf4j.simpleLogger.defaultLogLevel=off</test.jvm.args>

@@ -16,8 +16,10 @@ class NeighboursIT {
   @ParameterizedTest(name = "ours first: {0}")
   @ValueSource(booleans = {true, false})
   void writesCompactsAndReads(boolean oursFirst, @TempDir Path folder) throws Exception {
+    // First, as it skips the test in a build that has copied no neighbours.
+    Path ours = Bundle.FLINK.jar();
     List<Path> jars = new ArrayList<>(Jars.neighbours("flink"));
-    jars.add(oursFirst ? 0 : jars.size(), Bundle.FLINK.jar());
+    jars.add(oursFirst ? 0 : jars.size(), ours);
     jars.addAll(Jars.in(Programs.require("flink").resolve("lib")));
     jars.add(Jars.programs());
 
