@@ -5,23 +5,12 @@ import dev.lakestream.internal.warehouse.Warehouse;
 import dev.lakestream.internal.warehouse.WarehouseConfig;
 import java.nio.file.Path;
 import java.util.Map;
-import org.apache.flink.configuration.Configuration;
-import org.apache.flink.table.api.EnvironmentSettings;
 import org.apache.flink.table.api.TableEnvironment;
 
 /** Copies an Avro file into a stream, compacts and reads it, all in the working folder. */
 public final class FlinkRoundTrip {
   public static void main(String[] args) throws Exception {
-    Configuration settings =
-        Configuration.fromMap(
-            Map.of(
-                "parallelism.default", "1",
-                "rest.bind-address", "127.0.0.1",
-                "jobmanager.bind-host", "127.0.0.1",
-                "taskmanager.bind-host", "127.0.0.1"));
-    TableEnvironment flink =
-        TableEnvironment.create(
-            EnvironmentSettings.newInstance().inBatchMode().withConfiguration(settings).build());
+    TableEnvironment flink = LoopbackFlink.batchSql();
     flink.executeSql("CREATE CATALOG lake WITH ('type' = 'lakestream', 'warehouse' = 'lake')");
     flink.executeSql("CREATE DATABASE lake.shop");
     flink.executeSql(

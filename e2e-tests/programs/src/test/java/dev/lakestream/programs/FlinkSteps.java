@@ -5,10 +5,6 @@ import static java.util.stream.Collectors.joining;
 import dev.lakestream.materialize.MaterializeJob;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.Map;
-import org.apache.flink.configuration.Configuration;
-import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
-import org.apache.flink.table.api.EnvironmentSettings;
 import org.apache.flink.table.api.TableEnvironment;
 import org.apache.flink.table.api.TableResult;
 import org.apache.flink.types.Row;
@@ -20,20 +16,10 @@ import org.apache.flink.types.Row;
  */
 public final class FlinkSteps {
   public static void main(String[] args) throws Exception {
-    Configuration settings =
-        Configuration.fromMap(
-            Map.of(
-                "parallelism.default", "1",
-                "rest.bind-address", "127.0.0.1",
-                "jobmanager.bind-host", "127.0.0.1",
-                "taskmanager.bind-host", "127.0.0.1"));
-    TableEnvironment flink =
-        TableEnvironment.create(
-            EnvironmentSettings.newInstance().inBatchMode().withConfiguration(settings).build());
+    TableEnvironment flink = LoopbackFlink.batchSql();
     for (String step : Files.readString(Path.of(args[0])).strip().split(";(\n+|$)", 0)) {
       if (step.startsWith("--once")) {
-        MaterializeJob.parse(step.split(" ", -1))
-            .run(StreamExecutionEnvironment.createLocalEnvironment(1, settings), System.err);
+        MaterializeJob.parse(step.split(" ", -1)).run(LoopbackFlink.streaming(), System.err);
         continue;
       }
       TableResult result = flink.executeSql(step);
