@@ -42,6 +42,11 @@ final class ProducerSchemas {
         StreamOptions.requireKey(
             of(stream, spec.options()).map(ExternalSchema::columns).orElse(declared),
             spec.options());
+    if (columns.isEmpty()) {
+      throw INVALID.error(
+          "Cannot create stream %s with no columns. Declare some, or give a 'schema' or 'subject' that is not blank.",
+          stream);
+    }
     checkDeclared(stream, declared, StreamOptions.SCHEMA, columns);
     return columns;
   }

@@ -21,8 +21,7 @@ public record StreamSpec(
 
   /** From a SQL column list, which may be empty if the options give the columns. */
   public static StreamSpec of(String columns, Map<String, String> options) {
-    boolean fromSchema = columns.isBlank() && StreamOptions.giveColumns(options);
     return new StreamSpec(
-        fromSchema ? List.of() : ColumnParser.parse(columns), options, null, Map.of());
+        columns.isBlank() ? List.of() : ColumnParser.parse(columns), options, null, Map.of());
   }
 }

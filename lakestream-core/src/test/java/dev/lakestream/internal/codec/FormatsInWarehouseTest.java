@@ -248,6 +248,7 @@ class FormatsInWarehouseTest extends WarehouseTest {
     assertFails(
         INVALID, () -> warehouse.create("t", "a INT", "schema.message", "A"), "'schema.message'");
     assertFails(INVALID, () -> warehouse.create("t", "", "format", "raw", "schema", schema), "raw");
+    assertFails(INVALID, () -> warehouse.create("t", "", "schema", " \n"), "default.t", "blank");
   }
 
   private StreamDescriptor create(String format, String schema) {

@@ -45,7 +45,8 @@ final class TableDefinitions {
     if (schema.getColumns().stream().noneMatch(column -> column.isPhysical())
         && !StreamOptions.giveColumns(options.stream())) {
       throw INVALID.error(
-          "Table %s needs a column that is neither computed nor metadata. Add one.", id);
+          "Table %s needs a column that is neither computed nor metadata. Add one, or give a 'schema' or 'subject' that is not blank.",
+          id);
     }
     checkMetadata(schema, options.formatted());
 
