@@ -129,7 +129,7 @@ public abstract class TargetContract {
 
   @Test
   protected void keepsTheLatestRowOfEachKeyAndDeletesOnATombstone() throws Exception {
-    assumeTrue(has(Feature.KEYS));
+    assumeHas(Feature.KEYS);
     create("k STRING, v INT", ".key.fields=k", "mode=upsert");
     lake.write(
         record("{'k':'A'}", "{'k':'A','v':1}"),
@@ -149,7 +149,7 @@ public abstract class TargetContract {
 
   @Test
   protected void withNoKeyColumnsARecordsKeyIdentifiesItsRow() throws Exception {
-    assumeTrue(has(Feature.KEYS));
+    assumeHas(Feature.KEYS);
     create(COLUMNS, "mode=upsert");
     String longKey = "k".repeat(600);
     lake.write(
@@ -173,7 +173,7 @@ public abstract class TargetContract {
 
   @Test
   protected void appliesDebeziumsEvents() throws Exception {
-    assumeTrue(has(Feature.KEYS));
+    assumeHas(Feature.KEYS);
     String row = "ROW<shop STRING, id INT, name STRING>";
     create("before " + row + ", after " + row + ", op STRING", "mode=cdc", "primary-key=shop,id");
     lake.write(
@@ -201,7 +201,9 @@ public abstract class TargetContract {
   protected void endsEqualToTheStreamThoughAnyCallMayCrashOrLoseItsAnswer(String mode)
       throws Exception {
     boolean keyed = mode.equals("upsert");
-    assumeTrue(!keyed || has(Feature.KEYS));
+    if (keyed) {
+      assumeHas(Feature.KEYS);
+    }
     create(COLUMNS, ".key.fields=id", "mode=" + mode, "batch-size=25");
     SplittableRandom random = new SplittableRandom(7);
     Map<Long, String> latest = new HashMap<>();
@@ -255,7 +257,9 @@ public abstract class TargetContract {
   @ValueSource(strings = {"append", "upsert"})
   protected void aJobThatWakesUpLateUndoesNothingOfItsSuccessors(String mode) throws Exception {
     boolean keyed = mode.equals("upsert");
-    assumeTrue(!keyed || has(Feature.KEYS));
+    if (keyed) {
+      assumeHas(Feature.KEYS);
+    }
     create(COLUMNS, ".key.fields=id", "mode=" + mode);
     lake.copy("c");
     lake.write(puts(0, 6, "old"));
@@ -306,7 +310,9 @@ public abstract class TargetContract {
 
   @Test
   protected void neverMixesUpColumnsThatSwapOrReuseNames() throws Exception {
-    assumeTrue(renames() && has(Feature.DROP_COLUMNS) && has(Feature.REORDER_COLUMNS));
+    assumeTrue(renames(), "The target renames no columns");
+    assumeHas(Feature.DROP_COLUMNS);
+    assumeHas(Feature.REORDER_COLUMNS);
     create("a STRING, b STRING, c STRING");
     lake.write(record("1", "{'a':'a1','b':'b1','c':'c1'}"));
     lake.copy("c");
@@ -371,7 +377,7 @@ public abstract class TargetContract {
 
   @Test
   protected void deletesRowsPastTheirRetention() throws Exception {
-    assumeTrue(expiresRows());
+    assumeTrue(expiresRows(), "The target expires no rows");
     create(COLUMNS, "row-retention=7 d");
     long now = System.currentTimeMillis();
     lake.write(
@@ -387,7 +393,8 @@ public abstract class TargetContract {
 
   @Test
   protected void aKeyComesBackWithTheRecordAfterOneThatExpired() throws Exception {
-    assumeTrue(expiresRows() && has(Feature.KEYS));
+    assumeTrue(expiresRows(), "The target expires no rows");
+    assumeHas(Feature.KEYS);
     create(COLUMNS, ".key.fields=id", "mode=upsert", "row-retention=7 d");
     lake.write(put(1, "old").withTimestamp(0));
     lake.copy("c");
@@ -399,5 +406,9 @@ public abstract class TargetContract {
   /** Whether this server deletes old rows, if the target does. */
   protected boolean expiresRows() {
     return has(Feature.ROW_RETENTION);
+  }
+
+  private void assumeHas(Feature feature) {
+    assumeTrue(has(feature), "The target lacks " + feature);
   }
 }
