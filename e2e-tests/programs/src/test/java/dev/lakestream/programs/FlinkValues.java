@@ -9,9 +9,11 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
-import org.apache.flink.configuration.Configuration;
+import org.apache.flink.api.common.RuntimeExecutionMode;
+import org.apache.flink.configuration.ExecutionOptions;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.table.api.bridge.java.StreamTableEnvironment;
+import org.apache.flink.table.api.config.TableConfigOptions;
 import org.apache.flink.table.runtime.typeutils.ExternalTypeInfo;
 import org.apache.flink.table.types.DataType;
 import org.apache.flink.types.Row;
@@ -20,14 +22,9 @@ import org.apache.flink.types.Row;
 public final class FlinkValues implements Exchange.Engine {
   private final StreamExecutionEnvironment environment =
       StreamExecutionEnvironment.getExecutionEnvironment(
-          Configuration.fromMap(
-              Map.of(
-                  "execution.runtime-mode", "batch",
-                  "parallelism.default", "1",
-                  "table.local-time-zone", "America/St_Johns",
-                  "rest.bind-address", "127.0.0.1",
-                  "jobmanager.bind-host", "127.0.0.1",
-                  "taskmanager.bind-host", "127.0.0.1")));
+          LoopbackFlink.settings()
+              .set(ExecutionOptions.RUNTIME_MODE, RuntimeExecutionMode.BATCH)
+              .set(TableConfigOptions.LOCAL_TIME_ZONE, "America/St_Johns"));
   private final StreamTableEnvironment tables = StreamTableEnvironment.create(environment);
 
   public static void main(String[] args) throws Exception {

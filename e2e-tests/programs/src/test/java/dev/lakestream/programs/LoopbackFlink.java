@@ -19,7 +19,7 @@ final class LoopbackFlink {
     return StreamExecutionEnvironment.createLocalEnvironment(1, settings());
   }
 
-  private static Configuration settings() {
+  static Configuration settings() {
     return Configuration.fromMap(
         Map.of(
             "parallelism.default", "1",
